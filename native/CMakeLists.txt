@@ -1,0 +1,30 @@
+option(OFFCAST_WERROR "Treat warnings as errors" OFF)
+option(OFFCAST_NATIVE_TESTS "Build the native tests, under ASan and UBSan" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${OFFCAST_WERROR}>:-Werror>)
+include_directories(.)
+
+# Rewritten code calls into these files with the program's vector registers live.
+set_source_files_properties(common/record_file.c probe/context.c PROPERTIES
+  COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
+
+function(add_collector name)
+  add_library(offcast_${name} MODULE common/lifecycle.c common/record_file.c ${ARGN})
+  target_link_libraries(offcast_${name} PRIVATE dl pthread rt)
+  # Lazy binding would run the dynamic linker inside signal handlers.
+  target_link_options(offcast_${name} PRIVATE -Wl,-z,now)
+  install(TARGETS offcast_${name} LIBRARY DESTINATION offcast/lib)
+endfunction()
+
+add_collector(survey
+  survey/cfi.c survey/modules.c survey/sampler.c survey/signals.c survey/stacks.c
+  survey/triggers.c survey/unwind.c)
+add_collector(probe
+  probe/area.c probe/context.c probe/loader.c probe/plan.c probe/signals.c probe/unwind_tables.c)
+
+if(OFFCAST_NATIVE_TESTS)
+  add_subdirectory(tests)
+endif()

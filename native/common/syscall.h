@@ -1,0 +1,33 @@
+/* System calls that leave errno and the vector registers alone and are no cancellation points. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+static inline long raw_syscall(long number, long a, long b, long c, long d) {
+    register long fourth __asm__("r10") = d;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static inline int raw_open(const char *path, int flags) {
+    return (int)raw_syscall(SYS_open, (long)path, flags, 0666, 0);
+}
+
+static inline long raw_read(int fd, void *buffer, unsigned long size) {
+    return raw_syscall(SYS_read, fd, (long)buffer, (long)size, 0);
+}
+
+static inline void raw_close(int fd) {
+    raw_syscall(SYS_close, fd, 0, 0, 0);
+}
+
+static inline uint64_t clock_ns(clockid_t clock) {
+    struct timespec now = {0, 0};
+    raw_syscall(SYS_clock_gettime, clock, (long)&now, 0, 0);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}

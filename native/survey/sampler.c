@@ -1,0 +1,143 @@
+/* The survey collector: decides what each sample is worth and records its stack. */
+#include "common/lifecycle.h"
+#include "common/syscall.h"
+#include "survey/signals.h"
+#include "survey/stacks.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { MEMORY_CHECK_SAMPLES = 16, YIELD_BYTES = 32, PAGE = 4096 };
+
+static const char *records_directory;
+static uintptr_t yield_function;
+static bool locked;
+/* When any thread of any process of the run was last seen working. */
+static uint64_t private_clock, *last_work_ns = &private_clock;
+
+static THREAD_LOCAL struct {
+    struct stack_bounds stack;
+    uint64_t cpu_ns;
+    bool openmp_worker, has_worked;
+} thread;
+
+static bool is_waiting(const struct call_stack *stack, const ucontext_t *context) {
+    if ((uintptr_t)context->uc_mcontext.gregs[REG_RIP] - yield_function < YIELD_BYTES)
+        return true;
+    for (size_t i = 0; i < stack->depth && stack->frames[i].module; i++)
+        if (stack->frames[i].module->kind != MODULE_LIBC)
+            return stack->frames[i].module->kind == MODULE_OPENMP;
+    return false;
+}
+
+/* Each working sample takes the wall time since the one before it, on whichever thread. So
+ * threads that work at once share the time, and waiting or idle ones get none. */
+static uint64_t claim_elapsed_ns(uint64_t cpu_ns) {
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t before = __atomic_exchange_n(last_work_ns, now, __ATOMIC_RELAXED);
+    return before > now ? 0 : now - before < cpu_ns ? now - before : cpu_ns;
+}
+
+static void note_resident_memory(struct survey_header *header) {
+    char text[128] = "", *field = text;
+    int fd = raw_open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    raw_read(fd, text, sizeof text - 1);
+    raw_close(fd);
+    strtoul(field, &field, 10);
+    uint64_t bytes = strtoul(field, NULL, 10) * PAGE;
+    if (bytes > header->resident_bytes)
+        header->resident_bytes = bytes;
+}
+
+static void record(struct survey_header *header, enum trigger trigger, const ucontext_t *context) {
+    static struct call_stack stack;
+    static uint64_t samples;
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread.cpu_ns;
+    thread.cpu_ns += cpu_ns;
+    unwind(context, thread.stack, &stack);
+    if (is_waiting(&stack, context)) {
+        header->waiting_cpu_ns += cpu_ns;
+        return;
+    }
+    struct stack_node *node = stacks_node(&stack, thread.openmp_worker);
+    if (!node) {
+        header->lost_samples++;
+        return;
+    }
+    node->samples++;
+    node->cpu_ns += cpu_ns;
+    node->elapsed_ns += claim_elapsed_ns(cpu_ns);
+    header->perf_samples += trigger == TRIGGER_PERF;
+    header->working_threads += !thread.has_worked;
+    thread.has_worked = true;
+    if (samples++ % MEMORY_CHECK_SAMPLES == 0 || !header->resident_bytes)
+        note_resident_memory(header);
+}
+
+static void take_sample(enum trigger trigger, const ucontext_t *context) {
+    /* Never wait here: a skipped sample's time goes to the thread's next one. */
+    if (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
+        return;
+    struct survey_header *header = stacks_open(records_directory);
+    if (header)
+        record(header, trigger, context);
+    __atomic_clear(&locked, __ATOMIC_RELEASE);
+}
+
+static void share_clock(void) {
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s/clock", records_directory);
+    int fd = raw_open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    void *shared = mmap(NULL, sizeof *last_work_ns, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    raw_close(fd);
+    if (shared != MAP_FAILED)
+        last_work_ns = shared;
+}
+
+static void start_sampling(void) {
+    thread.has_worked = false;
+    triggers_arm();
+    thread.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void collector_thread_begin(bool openmp_worker) {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *low;
+        size_t size;
+        if (pthread_attr_getstack(&attributes, &low, &size) == 0)
+            thread.stack = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
+        pthread_attr_destroy(&attributes);
+    }
+    thread.openmp_worker = openmp_worker;
+    signals_unblock();
+    start_sampling();
+}
+
+void collector_thread_end(void) {
+    triggers_disarm();
+}
+
+void collector_forked(void) {
+    locked = false;
+    stacks_close();
+    start_sampling();
+}
+
+bool collector_start(const char *directory) {
+    records_directory = directory;
+    yield_function = (uintptr_t)dlsym(RTLD_NEXT, "sched_yield");
+    share_clock();
+    if (!signals_install(take_sample))
+        return false;
+    collector_thread_begin(false);
+    return true;
+}

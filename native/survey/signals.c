@@ -1,0 +1,122 @@
+#include "survey/signals.h"
+
+#include "common/lifecycle.h"
+#include <errno.h>
+#include <pthread.h>
+
+static sample_handler *take_sample;
+static struct sigaction program_action;
+
+static int real_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+    FIND_NEXT(sigaction);
+    return next(number, action, previous);
+}
+
+static int real_sigmask(int how, const sigset_t *set, sigset_t *previous) {
+    FIND_NEXT(pthread_sigmask);
+    return next(how, set, previous);
+}
+
+static bool program_handles_signal(void) {
+    return program_action.sa_handler != SIG_DFL && program_action.sa_handler != SIG_IGN;
+}
+
+static void pass_to_program(siginfo_t *info, ucontext_t *context) {
+    struct sigaction action = program_action;
+    if (action.sa_flags & SA_RESETHAND)
+        program_action.sa_handler = SIG_DFL;
+    if (!(action.sa_flags & SA_NODEFER))
+        sigaddset(&action.sa_mask, SAMPLE_SIGNAL);
+    sigset_t mask;
+    sigorset(&mask, &action.sa_mask, &context->uc_sigmask);
+    real_sigmask(SIG_SETMASK, &mask, NULL);
+    action.sa_sigaction(SAMPLE_SIGNAL, info, context);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    (void)number;
+    enum trigger trigger = trigger_of(info);
+    if (trigger != TRIGGER_NOT_OURS) {
+        int saved_errno = errno;
+        take_sample(trigger, context);
+        errno = saved_errno;
+    } else if (program_handles_signal()) {
+        pass_to_program(info, context);
+    }
+}
+
+static int install_handler(struct sigaction *previous) {
+    int inherited = program_action.sa_flags & (SA_ONSTACK | SA_RESTART);
+    struct sigaction action = {
+        .sa_sigaction = on_signal,
+        .sa_flags = SA_SIGINFO | (program_handles_signal() ? inherited : SA_RESTART),
+    };
+    /* A handler of the program's could jump out of ours and leave the sampler locked. */
+    sigfillset(&action.sa_mask);
+    return real_sigaction(SAMPLE_SIGNAL, &action, previous);
+}
+
+bool signals_install(sample_handler *handler) {
+    take_sample = handler;
+    return install_handler(&program_action) == 0;
+}
+
+void signals_unblock(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SAMPLE_SIGNAL);
+    if (!program_handles_signal())
+        real_sigmask(SIG_UNBLOCK, &set, NULL);
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+    if (!collector_running())
+        return real_sigaction(number, action, previous);
+    if (number == SAMPLE_SIGNAL) {
+        struct sigaction replaced = program_action;
+        if (action)
+            program_action = *action;
+        if (previous)
+            *previous = replaced;
+        return install_handler(NULL);
+    }
+    if (!action || !(action->sa_flags & SA_ONSTACK))
+        return real_sigaction(number, action, previous);
+    /* An alternate stack may have no room for a second signal frame. */
+    struct sigaction guarded = *action;
+    sigaddset(&guarded.sa_mask, SAMPLE_SIGNAL);
+    return real_sigaction(number, &guarded, previous);
+}
+
+static sighandler_t set_program_handler(sighandler_t handler, int flags) {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, previous;
+    return sigaction(SAMPLE_SIGNAL, &action, &previous) ? SIG_ERR : previous.sa_handler;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler) {
+    FIND_NEXT(signal);
+    return number == SAMPLE_SIGNAL ? set_program_handler(handler, SA_RESTART)
+                                   : next(number, handler);
+}
+
+/* What `signal` means in strict ISO C. */
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler) {
+    FIND_NEXT(__sysv_signal);
+    return number == SAMPLE_SIGNAL ? set_program_handler(handler, SA_RESETHAND | SA_NODEFER)
+                                   : next(number, handler);
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *previous) {
+    if (!set || how == SIG_UNBLOCK || !collector_running() || program_handles_signal())
+        return real_sigmask(how, set, previous);
+    sigset_t without_samples = *set;
+    sigdelset(&without_samples, SAMPLE_SIGNAL);
+    return real_sigmask(how, &without_samples, previous);
+}
+
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *previous) {
+    int error = pthread_sigmask(how, set, previous);
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
+}

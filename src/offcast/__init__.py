@@ -1,0 +1,1 @@
+"""Offcast: a GPU offload advisor for unmodified programs."""

@@ -1,0 +1,3 @@
+from offcast.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Decides what to offload, and how far the answer can be trusted."""

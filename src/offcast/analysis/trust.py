@@ -1,0 +1,78 @@
+"""What a reader must know before acting on a forecast."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from offcast.analysis.units import duration, percent
+from offcast.devices.device import Device
+from offcast.result.profile import Notice
+from offcast.result.store import Result
+
+_SHORT_RUN_S = 0.5
+_ENOUGH_COVERAGE = 0.9
+
+
+def run_warnings(result: Result) -> Iterator[Notice]:
+    """Those that hold for every target."""
+    manifest, profile, survey = result.manifest, result.profile, result.survey
+    yield from manifest.warnings
+    if manifest.survey and survey and manifest.survey.elapsed_s < _SHORT_RUN_S:
+        yield Notice(
+            "short-run",
+            f"The program ran for {duration(manifest.survey.elapsed_s)} and gave {survey.samples} "
+            "samples, too few to trust its times. Use an input that runs for a second or more.",
+        )
+    elif (
+        manifest.survey
+        and profile.working_s is not None
+        and profile.working_s < manifest.survey.elapsed_s / 2
+    ):
+        yield Notice(
+            "mostly-idle",
+            f"Work was seen for only {duration(profile.working_s)} of {duration(manifest.survey.elapsed_s)}. "
+            "The rest was spent waiting, or in a process that no collector could enter, such as a "
+            "static one.",
+        )
+    yield from profile.warnings
+    if (
+        profile.working_s
+        and profile.in_counted_code_s is not None
+        and survey
+        and survey.samples >= 100
+    ):
+        share = profile.in_counted_code_s / profile.working_s
+        if share < _ENOUGH_COVERAGE:
+            yield Notice(
+                "low-coverage",
+                f"{percent(1 - share)} of the time is in code whose work was not counted: the C library, "
+                "the kernel, generated code, or functions that were not rewritten.",
+            )
+    if profile.refusals:
+        first, more = profile.refusals[0], len(profile.refusals) - 1
+        others = f" So did {more} more, which the JSON report lists." if more else ""
+        yield Notice(
+            "not-rewritten",
+            f"{first.function} in {PurePath(first.module).name} ran as it is, uncounted, because "
+            f"{first.reason}.{others}",
+        )
+
+
+def target_warnings(device: Device, uses_fp64: bool) -> Iterator[Notice]:
+    copies = "" if device.shape.shares_host_memory else " and models no transfers"
+    yield Notice(
+        "low-accuracy",
+        f"Low accuracy checks no dependences{copies}. It assumes that every loop can run in parallel and "
+        "that its memory accesses are contiguous, so each speed-up is a best case.",
+    )
+    if not device.is_measured:
+        yield Notice(
+            "target-not-measured",
+            f"The figures of {device.name} come from data sheets and estimates, and were never checked "
+            "against that hardware.",
+        )
+    if uses_fp64 and not device.shape.has_fp64:
+        yield Notice(
+            "no-fp64",
+            f"{device.name} has no FP64 hardware, so double precision is costed as slow emulation. "
+            "Use single precision there.",
+        )

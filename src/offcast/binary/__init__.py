@@ -1,0 +1,1 @@
+"""What a binary says about itself: functions, control flow, loops and their source."""

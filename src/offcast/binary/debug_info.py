@@ -1,0 +1,146 @@
+"""Maps addresses to source positions, through inlined calls."""
+
+import os.path
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from elftools.common.exceptions import DWARFError, ELFError
+
+from offcast.binary.elf import Elf
+
+# Larger line programs take pyelftools seconds; without them only the columns are lost.
+_LARGEST_LINE_PROGRAM = 400_000
+_MALFORMED = (DWARFError, ELFError, AssertionError, KeyError, NotImplementedError)
+
+
+class Frame(NamedTuple):
+    symbol: str
+    file: str
+    line: int
+    column: int  # 0 if unknown
+    fortran: bool
+
+
+class LineRow(NamedTuple):
+    address: int
+    line: int
+    column: int
+    begins_statement: bool
+
+
+class DebugInfo:
+    def __init__(self, elf: Elf) -> None:
+        self._elf = elf
+        self._base = min((segment.address for segment in elf.segments), default=0)
+        self._rows: dict[int, list[LineRow]] = {}
+        self._paths: dict[str, str] = {}
+
+    @property
+    def is_present(self) -> bool:
+        return self._symbols is not None
+
+    def frames(self, address: int, row: LineRow | None = None) -> tuple[Frame, ...]:
+        """Outermost first, and empty where the compiler gave no line."""
+        found = self._symbols.lookup(address - self._base) if self._symbols else []
+        if not found or not found[0].line or not found[0].full_path:
+            return ()
+        column = row.column if row and row.line == found[0].line else 0
+        return tuple(
+            Frame(
+                place.symbol,
+                self._path(place.full_path or ""),
+                place.line,
+                column if place is found[0] else 0,
+                self._path(place.full_path or "").rpartition(".")[2].lower().startswith("f"),
+            )
+            for place in reversed(found)
+        )
+
+    def rows(self, start: int, end: int) -> list[LineRow]:
+        """The line table of some code. Of rows that share an address, the last describes it."""
+        try:
+            unit = self._unit_at(start) if self.is_present else None
+            if unit is None:
+                return []
+            if unit not in self._rows:
+                self._rows[unit] = self._read_rows(unit)
+        except _MALFORMED:
+            return []
+        rows = self._rows[unit]
+        return rows[bisect_left(rows, (start,)) : bisect_left(rows, (end,))]
+
+    def _path(self, path: str) -> str:
+        if path not in self._paths:
+            self._paths[path] = os.path.normpath(path) if path else ""
+        return self._paths[path]
+
+    @cached_property
+    def _symbols(self) -> Any:
+        if not {".debug_info", ".zdebug_info"} & self._elf.sections.keys():
+            return None
+        from symbolic.debuginfo import Archive
+        from symbolic.exceptions import SymbolicError
+
+        try:
+            archive = Archive.open(os.fsencode(self._elf.path))
+            return next(archive.iter_objects()).make_symcache()
+        except SymbolicError:
+            return None
+
+    @cached_property
+    def _dwarf(self) -> Any:
+        return self._elf.parsed.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+
+    @cached_property
+    def _listed_units(self) -> list[tuple[int, int, int]]:
+        table = self._dwarf.get_aranges()
+        entries = table.entries if table else []
+        return sorted((e.begin_addr, e.begin_addr + e.length, e.info_offset) for e in entries)
+
+    @cached_property
+    def _unlisted_units(self) -> list[tuple[int, int, int]]:
+        """Clang writes no address table, so its units are asked one by one."""
+        listed = {unit for _, _, unit in self._listed_units}
+        return sorted(
+            (low, high, unit.cu_offset)
+            for unit in self._dwarf.iter_CUs()
+            if unit.cu_offset not in listed
+            for low, high in self._extent(unit)
+        )
+
+    def _extent(self, unit: Any) -> list[tuple[int, int]]:
+        attributes = unit.get_top_DIE().attributes
+        low = attributes["DW_AT_low_pc"].value if "DW_AT_low_pc" in attributes else 0
+        if high := attributes.get("DW_AT_high_pc"):
+            return [(low, high.value + (0 if high.form.startswith("DW_FORM_addr") else low))]
+        extent = []
+        if ranges := attributes.get("DW_AT_ranges"):
+            for entry in self._dwarf.range_lists().get_range_list_at_offset(ranges.value, unit):
+                if hasattr(entry, "base_address"):
+                    low = entry.base_address
+                else:
+                    base = 0 if entry.is_absolute else low
+                    extent.append((base + entry.begin_offset, base + entry.end_offset))
+        return extent
+
+    def _unit_at(self, address: int) -> int | None:
+        for name in "_listed_units", "_unlisted_units":
+            units: list[tuple[int, int, int]] = getattr(self, name)
+            index = bisect_right(units, (address + 1,)) - 1
+            if index >= 0 and address < units[index][1]:
+                return units[index][2]
+        return None
+
+    def _read_rows(self, unit: int) -> list[LineRow]:
+        program = self._dwarf.line_program_for_CU(self._dwarf.get_CU_at(unit))
+        if program is None or program["unit_length"] > _LARGEST_LINE_PROGRAM:
+            return []
+        states = (entry.state for entry in program.get_entries())
+        rows = [
+            LineRow(state.address, state.line, state.column, bool(state.is_stmt))
+            for state in states
+            if state and not state.end_sequence
+        ]
+        self._dwarf._linetable_cache.clear()  # it holds ten times what the rows do
+        return sorted(rows, key=lambda row: row.address)

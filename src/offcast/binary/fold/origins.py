@@ -1,0 +1,112 @@
+"""Where each instruction comes from: its inlined calls and the loop statements around it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from offcast.binary import names
+from offcast.binary.debug_info import DebugInfo, Frame, LineRow
+from offcast.binary.flow import FlowGraph
+from offcast.binary.source.files import SourceFiles
+from offcast.binary.source.outline import Kind, Position, Span
+
+
+@dataclass(frozen=True)
+class LoopSite:
+    """A loop statement as one function holds it, after inlining."""
+
+    callers: tuple[Frame, ...]
+    statement: Span
+    frame: Frame = field(compare=False)
+    # It starts once in each iteration of the loop around it, or in each call of the function.
+    unconditional: bool = field(compare=False)
+
+
+class Origin(NamedTuple):
+    frames: tuple[Frame, ...] = ()
+    loops: tuple[LoopSite, ...] = ()  # outermost first
+    in_header: bool = False  # of the innermost
+
+    @property
+    def lines(self) -> tuple[tuple[str, int], ...]:
+        return tuple((frame.file, frame.line) for frame in self.frames)
+
+
+NOWHERE = Origin()
+
+
+class Origins:
+    def __init__(self, graph: FlowGraph, debug: DebugInfo, sources: SourceFiles) -> None:
+        self._sources = sources
+        self._forks = any(names.forks_openmp(block.callee) for block in graph.blocks)
+        self._interned: dict[tuple[Frame, ...], Origin] = {(): NOWHERE}
+        self.rows = sorted(
+            (row for part in graph.parts for row in debug.rows(part.start, part.end)),
+            key=lambda row: row.address,
+        )
+        self._addresses = [row.address for row in self.rows]
+        self.of = [
+            self._block_origins([i.ip for i in block.instructions], debug)
+            if debug.is_present
+            else [NOWHERE] * len(block.instructions)
+            for block in graph.blocks
+        ]
+
+    def rows_between(self, start: int, end: int) -> list[LineRow]:
+        return self.rows[
+            bisect_right(self._addresses, start - 1) : bisect_right(self._addresses, end - 1)
+        ]
+
+    def _block_origins(self, addresses: list[int], debug: DebugInfo) -> list[Origin]:
+        origins: list[Origin] = []
+        previous_row = -1
+        for address in addresses:
+            row = bisect_right(self._addresses, address) - 1
+            if row < 0 or row != previous_row:
+                frames = debug.frames(address, self.rows[row] if row >= 0 else None)
+                if frames not in self._interned:
+                    self._interned[frames] = self._origin(frames)
+                origins.append(self._interned[frames])
+            else:
+                origins.append(origins[-1])
+            previous_row = row
+        return origins
+
+    def _origin(self, frames: tuple[Frame, ...]) -> Origin:
+        # LLVM wraps an outlined region in a second function at the same line.
+        while len(frames) > 1 and names.is_outlined(frames[1].symbol):
+            frames = frames[1:]
+        loops: list[LoopSite] = []
+        certain, in_header = True, False
+        for depth, frame in enumerate(frames):
+            source = self._sources.get(frame.file)
+            if source is None:
+                certain = False
+                continue
+            position = source.position(frame.line, frame.column)
+            scope, spans = self._own_spans(source.outline, position, frame)
+            for span in spans:
+                certain &= span.kind is not Kind.BRANCH and span.start <= scope.first_jump
+                if span.kind is Kind.LOOP:
+                    loops.append(LoopSite(frames[:depth], span, frame, certain))
+                    scope, in_header = span, span.in_header(position)
+                    certain = not in_header
+            certain &= position <= scope.first_jump
+        return Origin(frames, tuple(loops), in_header)
+
+    def _own_spans(
+        self, outline: Span, position: Position, frame: Frame
+    ) -> tuple[Span, list[Span]]:
+        """The frame's function, and the spans in it: not those around a lambda or a region."""
+        scope, spans = outline, list[Span]()
+        outlined = names.is_outlined(frame.symbol)
+        for span in outline.path_to(position):
+            if span.kind is Kind.FUNCTION or (span.kind is Kind.PARALLEL and outlined):
+                if span.kind is Kind.PARALLEL and scope.kind is Kind.PARALLEL and self._forks:
+                    break
+                scope, spans = span, []
+            elif span.kind is Kind.PARALLEL and self._forks:
+                break
+            else:
+                spans.append(span)
+        return scope, spans

@@ -1,0 +1,140 @@
+"""Readable function names, and what the well-known ones do."""
+
+import ctypes
+import os
+import re
+from functools import cache
+from pathlib import PurePath
+
+_CLONE_SUFFIX = re.compile(
+    r"(\.(cold|isra|constprop|part|lto_priv|llvm|_omp_fn|localalias)|\.\d+)+$"
+)
+_FORTRAN_MODULE = re.compile(r"__(\w+?)_MOD_(\w+)$|_QM(\w+?)P(\w+)$")
+_OPERATOR = re.compile(r"operator(\(\)|[<>=-]+ ?| \w+)")
+_MARKS, _HIDDEN = "<>() ", "\1\2\3\4\5"
+_OUTLINED = re.compile(r"\._omp_fn\.|\.omp_outlined")
+_OPENMP_FORK = re.compile(r"GOMP_parallel(?!_end)|GOMP_teams|__kmpc_fork_(call|teams)")
+_OPENMP_NEXT_CHUNK = re.compile(r"GOMP_loop_\w*next$|__kmpc_dispatch_next")
+_OPENMP_SHARING = re.compile(r"omp_get_thread_num|GOMP_loop_|__kmpc_(for_static|dispatch)_")
+_NEVER_RETURNS = re.compile(
+    r"(abort|_?_?exit|_Exit|quick_exit|pthread_exit|v?errx?|_*(sig)?longjmp(_chk)?"
+    r"|__assert(_perror)?_fail|__(stack_chk|chk|fortify)_fail|_Unwind_Resume"
+    r"|__cxa_(re)?throw\w*|__cxa_bad_\w+|__cxa_call_unexpected|__clang_call_terminate"
+    r"|_ZSt9terminatev|_ZSt\d+__throw_\w+|_gfortran_(\w*stop_\w+|\w+_error(_at)?))$"
+)
+_INPUT_OUTPUT = re.compile(
+    r"(__(isoc\d\d_)?)?(v?[fd]?printf|v?f?scanf|f?puts|f?putc|putchar|f?getc|getchar|fgets|getline"
+    r"|f?read|f?write|pread|pwrite|f?open|f?close|fflush|f?seek|lseek|perror|send|recv|uflow"
+    r"|overflow)(64|_chk|_unlocked)?$|_gfortran_st_(read|write|open|close)$|_ZNS[oi]"
+    r"|_ZSt(ls|rs|16__ostream_insert|4endl)|(?i:p?mpi_)(?!(?i:wtime|comm_rank|comm_size))"
+)
+_MATH = re.compile(
+    r"(?:_ZGV[a-e][NM](?P<lanes>\d+)\w*?_|__)?(?P<name>a?(?:sin|cos|tan)h?|sincos|atan2|exp(?:2|10|m1)?"
+    r"|log(?:2|10|1p)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fmod|remainder|floor|ceil|trunc|l?l?round"
+    r"|l?l?rint|nearbyint|fabs|fmin|fmax|fma|ldexp|frexp|modf|scalbn|copysign|[jy][01n]"
+    r"|c(?:abs|arg|exp|log|pow|sqrt|sin|cos))(?P<suffix>[fl]?)(?:_finite)?$"
+)
+_BLOCK_MOVE = re.compile(r"(?:__)?mem(cpy|move|set)(?:_chk)?$")
+_RUNTIME_LIBRARY = re.compile(
+    r"(ld-linux.*|ld-2|libc|libm|libmvec|libdl|librt|libpthread|libgcc_s|libunwind|libgomp|libomp"
+    r"|libiomp5|lib[atl]san|libubsan|libclang_rt|liboffcast_\w+)[-.]|\[vdso\]"
+)
+_INSTALLED = re.compile(r"/(usr/)?(s?bin|lib\w*|include|share)/|.*/(site|dist)-packages/")
+_SYSTEM_SOURCE = re.compile(r"/usr/(include|lib)/|.*/(include/c\+\+|lib(64)?/(gcc|clang))/")
+
+
+@cache
+def _cxx_demangler() -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL("libstdc++.so.6")
+    except OSError:  # then the program is not using it either
+        return None
+
+
+def _demangle_cxx(symbol: str) -> str:
+    library = _cxx_demangler()
+    if library is None:
+        return symbol
+    demangle = library["__cxa_demangle"]
+    demangle.restype = ctypes.c_void_p
+    pointer = demangle(os.fsencode(symbol), None, None, None)
+    if not pointer:
+        return symbol
+    text = os.fsdecode(ctypes.string_at(pointer))
+    library.free(ctypes.c_void_p(pointer))
+    return _qualified_name(text)
+
+
+def _qualified_name(signature: str) -> str:
+    """Drops the return type, template arguments and parameters of a C++ signature."""
+    text = signature.replace("(anonymous namespace)::", "").replace("[abi:cxx11]", "")
+    # The brackets and spaces in an operator's name are hidden from the steps below.
+    text = _OPERATOR.sub(lambda match: match[0].translate(str.maketrans(_MARKS, _HIDDEN)), text)
+    replaced = 1
+    while replaced:
+        text, replaced = re.subn(r"<[^<>()]*>|\([^<>()]*\)( const)?( ?&+)?", "", text)
+    return (text.split() or [signature])[-1].translate(str.maketrans(_HIDDEN, _MARKS))
+
+
+@cache
+def readable_name(symbol: str, fortran: bool = False) -> str:
+    """The name as the source spells it. LLVM's outlined OpenMP regions have none."""
+    if symbol.startswith(".omp_outlined"):
+        return ""
+    name = _CLONE_SUFFIX.sub("", symbol.partition(".omp_outlined")[0].partition("@")[0])
+    if name.startswith("_Z"):
+        return _demangle_cxx(name)
+    if match := _FORTRAN_MODULE.match(name):
+        return "::".join(part for part in match.groups() if part)
+    return name.removesuffix("_") if fortran and not name.endswith("__") else name
+
+
+def is_outlined(symbol: str) -> bool:
+    return bool(_OUTLINED.search(symbol))
+
+
+def forks_openmp(callee: str | None) -> bool:
+    return bool(callee and _OPENMP_FORK.match(callee))
+
+
+def fetches_openmp_chunk(callee: str | None) -> bool:
+    return bool(callee and _OPENMP_NEXT_CHUNK.match(callee))
+
+
+def shares_openmp_work(callee: str | None) -> bool:
+    return bool(callee and _OPENMP_SHARING.match(callee))
+
+
+def never_returns(callee: str | None) -> bool:
+    return bool(callee and _NEVER_RETURNS.match(callee))
+
+
+def does_input_output(callee: str | None) -> bool:
+    return bool(callee and _INPUT_OUTPUT.match(callee))
+
+
+@cache
+def math_call(callee: str | None) -> tuple[str, int] | None:
+    """The scalar libm function that `callee` computes, and for how many lanes."""
+    match = _MATH.match(callee or "")
+    return (match["name"] + match["suffix"], int(match["lanes"] or 1)) if match else None
+
+
+def block_move(callee: str | None) -> str | None:
+    """Tells memcpy and its kin (`cpy`, `move`, `set`) from other functions."""
+    match = _BLOCK_MOVE.match(callee or "")
+    return match[1] if match else None
+
+
+def is_runtime_library(path: str) -> bool:
+    """Code that is never rewritten. Its time belongs to the loop that called it."""
+    return bool(_RUNTIME_LIBRARY.match(PurePath(path).name))
+
+
+def is_installed(path: str) -> bool:
+    """Code that came with the system or a package, and is not the user's to edit."""
+    return bool(_INSTALLED.match(path))
+
+
+def is_system_source(path: str) -> bool:
+    return bool(_SYSTEM_SOURCE.match(path))

@@ -1,0 +1,1 @@
+"""Finds the loop statements in C, C++ and Fortran source text."""

@@ -1,0 +1,268 @@
+"""Outlines C and C++ by their statements alone, without types or a preprocessor."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from offcast.binary.source.bounds import Bounds
+from offcast.binary.source.outline import END_OF_FILE, Directive, Kind, Position, Span
+
+_TOKEN = re.compile(
+    r"""(?P<skip>//(?:\\\n|[^\n])*|/\*.*?\*/)
+    |(?P<directive>^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*)
+    |R"(?P<fence>\w*)\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'
+    |\d[\w.']*|\w+|::|->|\+\+|--|<<|[-+<>=!*/]=|&&|\|\||\S""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_COUNTED = re.compile(
+    r"(?:[\w: ]+ )?(?P<index>\w+) = (?P<first>[^;,]+) ; (?P=index) (?P<test><=?|>=?|!=) "
+    r"(?P<limit>[^;&|?<>=]+(?:<< [^;&|?<>=]+)?) ; (?:(?P=index) (?P<after>\+\+|--)"
+    r"|(?P<before>\+\+|--) (?P=index)|(?P=index) (?P<sign>[-+])= (?P<step>[^,]+))$"
+)
+_JUMPS = {"continue": None, "break": Kind.LOOP, "return": Kind.FUNCTION, "goto": Kind.FUNCTION}
+_ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "++", "--")
+_OPENERS = {"(": ")", "[": "]"}
+_STANDALONE = re.compile(r"barrier|flush|task(wait|yield)|threadprivate|declare|end\b|cancel")
+
+
+class _Token(NamedTuple):
+    text: str
+    position: Position
+
+
+class Scanner:
+    def __init__(self, text: str) -> None:
+        self._tokens: list[_Token] = []
+        self._at = 0
+        self._switches: list[Span] = []
+        # A name's definitions: the scope that sees each, and its text if that is certain.
+        self._definitions: dict[str, list[tuple[Span | None, str | None]]] = {}
+        self.last_columns: dict[int, int] = {}
+        self._tokenize(text)
+        self._assigned = Counter(
+            before.text
+            for before, token in zip(self._tokens, self._tokens[1:], strict=False)
+            if token.text in _ASSIGNMENTS
+        )
+
+    def outline(self) -> Span:
+        root = Span(Kind.FILE, (0, 0))
+        while self._text():
+            self._statement(root)
+            self._accept("}")
+        return root
+
+    def _tokenize(self, text: str) -> None:
+        line, line_start, scanned = 1, 0, 0
+        conditions: list[str] = []
+        for match in _TOKEN.finditer(text):
+            if newlines := text.count("\n", scanned, match.start()):
+                line, line_start = line + newlines, text.rfind("\n", 0, match.start()) + 1
+            scanned = match.start()
+            position = line, scanned - line_start + 1
+            if match["directive"]:
+                self._preprocess(match[0], position, conditions)
+            elif not match["skip"] and "0" not in conditions:
+                self._tokens.append(_Token(match[0], position))
+                if match[0] not in "{}":
+                    self.last_columns[line] = position[1]
+
+    def _preprocess(self, text: str, position: Position, conditions: list[str]) -> None:
+        text = re.sub(r"\\\r?\n|/\*.*?\*/|//.*", " ", text, flags=re.DOTALL).strip()[1:].strip()
+        if text.startswith("if"):
+            conditions.append("0" if text.split() == ["if", "0"] else "?")
+        elif text.startswith(("el", "endif")):
+            conditions[-1:] = [] if text.startswith("endif") else ["?"]
+        elif match := re.match(r"define\s+(\w+)\s+(.*)", text):
+            self._define(match[1], None, None if conditions else match[2])
+        elif (match := re.match(r"pragma\s+omp\s+(.*)", text)) and "0" not in conditions:
+            if not _STANDALONE.match(match[1]):
+                self._tokens.append(_Token("#omp " + match[1], position))
+
+    def _define(self, name: str, scope: Span | None, text: str | None) -> None:
+        self._definitions.setdefault(name, []).append((scope, text))
+
+    def _constant(self, name: str, loop: Span) -> str | None:
+        definitions = self._definitions.get(name, [])
+        if len(definitions) != 1 or self._assigned[name] > 1:
+            return None
+        scope, text = definitions[0]
+        if scope is not None and scope.kind is Kind.FILE and not name.isupper():
+            return None  # a parameter might hide it
+        visible = scope is None or scope.kind is Kind.FILE or scope is loop.enclosing(Kind.FUNCTION)
+        return text if visible else None
+
+    def _text(self, ahead: int = 0) -> str:
+        at = self._at + ahead
+        return self._tokens[at].text if at < len(self._tokens) else ""
+
+    def _here(self) -> Position:
+        return self._tokens[self._at].position if self._text() else END_OF_FILE
+
+    def _close(self, span: Span) -> None:
+        span.end = max(span.start, self._tokens[self._at - 1].position)
+
+    def _accept(self, text: str) -> bool:
+        found = self._text() == text
+        self._at += found
+        return found
+
+    def _block(self, span: Span) -> None:
+        while self._text() not in ("}", ""):
+            self._statement(span)
+        self._accept("}")
+
+    def _nested(self, span: Span, kind: Kind, start: Position | None = None) -> Span:
+        inner = span.open(kind, start or self._here())
+        self._statement(inner)
+        self._close(inner)
+        return inner
+
+    def _statement(self, span: Span, directive: Directive | None = None) -> None:
+        word = self._text()
+        if self._accept("{"):
+            self._block(span)
+        elif word.startswith("#omp "):
+            self._directive(span)
+        elif word in ("for", "while", "do"):
+            self._loop(span, directive)
+        elif word in ("if", "switch", "catch", "else"):
+            self._branch(span)
+        elif word in ("case", "default") or (word.isidentifier() and self._text(1) == ":"):
+            while self._text() not in (":", ";", ""):
+                self._at += 1
+            self._at += bool(self._text())
+        elif not self._accept("try") and not self._accept(";"):
+            self._simple_statement(span)
+
+    def _branch(self, span: Span) -> None:
+        word = self._text()
+        self._at += 1
+        span.note_statement()
+        if word != "else":
+            self._accept("constexpr")
+            self._parenthesised(span)
+        self._switches += [span.enclosing(Kind.LOOP)] * (word == "switch")
+        self._nested(span, Kind.BRANCH)
+        if word == "switch":
+            self._switches.pop()
+        while word == "if" and self._accept("else"):
+            # A chain of else-ifs is read flat: generated code has thousands.
+            branch = span.open(Kind.BRANCH, self._here())
+            word = "if" if self._accept("if") else ""
+            if word:
+                self._accept("constexpr")
+                self._parenthesised(branch)
+            self._statement(branch)
+            self._close(branch)
+
+    def _directive(self, span: Span) -> None:
+        directive = Directive(self._text().removeprefix("#omp "), self._here())
+        self._at += 1
+        if directive.is_outlined or directive.is_for_some_threads:
+            inner = span.open(
+                Kind.PARALLEL if directive.is_outlined else Kind.BRANCH, directive.start
+            )
+            self._statement(inner, directive)
+            self._close(inner)
+        else:
+            self._statement(span, directive)
+
+    def _loop(self, span: Span, directive: Directive | None) -> None:
+        word, start = self._text(), self._here()
+        self._at += 1
+        span.note_statement()
+        directive = (
+            directive if directive and (directive.shares_loop or "simd" in directive.text) else None
+        )
+        loop = span.open(Kind.LOOP, directive.start if directive else start)
+        loop.line = start[0]
+        header = [] if word == "do" else self._parenthesised(loop)
+        body_start, first_token = self._here(), self._at
+        self._statement(loop)
+        self._close(loop)
+        loop.body = body_start, loop.end
+        body = self._tokens[first_token : self._at]
+        if word == "do" and self._accept("while"):
+            if self._parenthesised(loop) in (["0"], ["false"]):
+                loop.kind = Kind.BRANCH
+            self._close(loop)
+        elif word == "for" and (match := _COUNTED.match(" ".join(header))):
+            if not _is_assigned(match["index"], body):
+                loop.bounds = self._bounds(match, loop)
+        if directive:
+            directive.describe(loop)
+
+    def _bounds(self, match: re.Match[str], loop: Span) -> Bounds | None:
+        sign = (match["after"] or match["before"] or match["sign"])[0]
+        slack = "0" if match["test"] in ("<=", ">=") else f"{sign}1"
+        return Bounds.parse(
+            match["index"],
+            match["first"],
+            f"({match['limit']}) - ({slack})",
+            f"{sign}({match['step'] or 1})",
+            lambda name: self._constant(name, loop),
+        )
+
+    def _parenthesised(self, span: Span) -> list[str]:
+        first = self._at
+        if self._accept("("):
+            self._expression(span, ")")
+        return [token.text for token in self._tokens[first + 1 : self._at - 1]]
+
+    def _simple_statement(self, span: Span) -> None:
+        first, word, start = self._at, self._text(), self._here()
+        span.note_statement()
+        self._expression(span, ";")
+        end = self._tokens[max(first, self._at - 1)].position
+        if word in _JUMPS:
+            in_switch = word == "break" and self._switches[-1:] == [span.enclosing(Kind.LOOP)]
+            if not in_switch:
+                span.note_jump(end, _JUMPS[word])
+        if self._at - first > 200:
+            return
+        words = [token.text for token in self._tokens[first : self._at]]
+        if {"?", "&&", "||"} & set(words) and not (
+            span.children and span.children[-1].start >= start
+        ):
+            span.open(Kind.BRANCH, start).end = end
+        if {"const", "constexpr", "enum"} & set(words[:2]):
+            for name, value in re.findall(r"(\w+) = ([^,;}]+)", " ".join(words)):
+                self._define(name, span.enclosing(Kind.FUNCTION), value)
+
+    def _expression(self, span: Span, closer: str) -> None:
+        """Reads up to `closer`. Braces on the way are a lambda, a definition or a macro's body."""
+        has_parameters = has_captures = False
+        first = self._at
+        while (text := self._text()) not in ("}", "") and not text.startswith("#omp "):
+            previous = self._tokens[self._at - 1].text if self._at > first else ""
+            if text in ("for", "while", "do", "if") and closer == ";" and previous:
+                return  # after a macro that needs no semicolon
+            self._at += 1
+            if text == closer:
+                return
+            if text in _OPENERS:
+                subscripts = previous in (")", "]") or (
+                    previous.isidentifier() and previous != "return"
+                )
+                has_captures |= text == "[" and not subscripts
+                has_parameters |= text == "("
+                self._expression(span, _OPENERS[text])
+            elif text == "{":
+                in_function = span.enclosing(Kind.FUNCTION).kind is Kind.FUNCTION
+                if has_captures or has_parameters:
+                    kind = Kind.BRANCH if in_function and not has_captures else Kind.FUNCTION
+                    inner = span.open(kind, self._tokens[self._at - 1].position)
+                    self._block(inner)
+                    self._close(inner)
+                else:
+                    self._block(span)
+                if closer == ";" and self._text() not in (";", ",", "(", "{"):
+                    return
+
+
+def _is_assigned(name: str, body: list[_Token]) -> bool:
+    return any(
+        (a.text == name and b.text in _ASSIGNMENTS) or (b.text == name and a.text in ("++", "--"))
+        for a, b in zip(body, body[1:], strict=False)
+    )

@@ -1,0 +1,65 @@
+"""Reads and outlines source files, each once."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from offcast.binary import names
+from offcast.binary.source import c_family, fortran
+from offcast.binary.source.outline import Position, Span
+
+LARGEST_SOURCE_BYTES = 4 << 20
+_COPYING_NS = 2_000_000_000  # a copied tree has its files in any order
+_FIXED_FORM = {".f", ".for", ".f77", ".ftn", ".fpp"}
+_FREE_FORM = {".f90", ".f95", ".f03", ".f08", ".f18"}
+_C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".h", ".hh", ".hpp", ".hxx"}
+_C_FRAGMENTS = {".inl", ".ipp", ".tcc", ".tpp", ".icc"}
+
+
+@dataclass
+class SourceFile:
+    lines: list[str]
+    outline: Span
+    last_columns: dict[int, int] = field(default_factory=dict)
+
+    def position(self, line: int, column: int) -> Position:
+        """With no column, a line that holds a loop's header and its body means the body."""
+        return line, column or self.last_columns.get(line, 1)
+
+
+class SourceFiles:
+    """The sources of one binary. Those edited since it was built are not trusted."""
+
+    def __init__(self, built_ns: int) -> None:
+        self._built_ns = built_ns
+        self._files: dict[str, SourceFile | None] = {}
+        self.edited: set[str] = set()
+        self.missing: set[str] = set()
+
+    def get(self, path: str) -> SourceFile | None:
+        if path not in self._files:
+            self._files[path] = None if names.is_system_source(path) else self._read(path)
+        return self._files[path]
+
+    def _read(self, path: str) -> SourceFile | None:
+        file = Path(path)
+        suffix = file.suffix.lower()
+        if suffix not in _FIXED_FORM | _FREE_FORM | _C_FAMILY | _C_FRAGMENTS:
+            return None
+        try:
+            status = file.stat()
+            if not file.is_file() or status.st_size > LARGEST_SOURCE_BYTES:
+                return None
+            if status.st_mtime_ns > self._built_ns + _COPYING_NS:
+                self.edited.add(path)
+                return None
+            text = file.read_text(encoding="utf-8-sig", errors="replace")
+            if suffix in _FIXED_FORM | _FREE_FORM:
+                outline = fortran.Scanner(text, suffix in _FIXED_FORM).outline()
+                return SourceFile(text.split("\n"), outline)
+            scanner = c_family.Scanner(text)
+            return SourceFile(text.split("\n"), scanner.outline(), scanner.last_columns)
+        except OSError:
+            self.missing.add(path)
+        except RecursionError:  # brackets that only balance after preprocessing
+            pass
+        return None

@@ -1,0 +1,143 @@
+"""Finds the values that step by a fixed amount in each pass of a machine loop."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from iced_x86 import Instruction, Mnemonic, OpKind, Register
+
+from offcast.binary.flow import Block, Ending, FlowGraph
+from offcast.binary.loops import MachineLoop
+from offcast.binary.x86.registers import NUMBERS, RSP, flag_effects, register_effects
+
+_CALLER_SAVED = 0b0000_1111_1100_0111
+
+
+@dataclass(frozen=True)
+class Induction:
+    register: int | None  # None for a slot in the stack frame
+    step: int | None  # None if a register holds it
+    bits: int
+    block: int
+    updates: tuple[int, ...]  # their addresses
+
+
+@dataclass
+class LoopValues:
+    inductions: list[Induction] = field(default_factory=list)
+    changed_registers: int = 0
+    tested_registers: int = 0  # by the comparisons that end the loop
+    has_computed_exit: bool = False
+
+    def stride(self, access: Instruction) -> int | None:
+        """How far an access moves in each pass, if that is a known constant."""
+        steps = {induction.register: induction.step for induction in self.inductions}
+        total = 0
+        for register, scale in (
+            (access.memory_base, 1),
+            (access.memory_index, access.memory_index_scale),
+        ):
+            if register in (Register.NONE, Register.RIP):
+                continue
+            number = NUMBERS.get(register)
+            if number is None or (self.changed_registers >> number & 1 and not steps.get(number)):
+                return None
+            total += scale * (steps.get(number) or 0)
+        return total
+
+
+def _signed(value: int) -> int:
+    return (value + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
+def _constant_step(instruction: Instruction) -> int | None:
+    mnemonic = instruction.mnemonic
+    if mnemonic in (Mnemonic.INC, Mnemonic.DEC):
+        return 1 if mnemonic == Mnemonic.INC else -1
+    if mnemonic == Mnemonic.LEA:
+        is_own = (
+            instruction.memory_base == instruction.op0_register and not instruction.memory_index
+        )
+        return _signed(instruction.memory_displacement) if is_own else None
+    if instruction.op1_kind in (OpKind.REGISTER, OpKind.MEMORY):
+        return None
+    return _signed(instruction.immediate(1)) * (1 if mnemonic == Mnemonic.ADD else -1)
+
+
+def flag_setter(block: Block) -> Instruction | None:
+    """The instruction that decides the block's closing branch."""
+    needed = flag_effects(block.instructions[-1])[0]
+    return next((i for i in block.instructions[-2::-1] if flag_effects(i)[1] & needed), None)
+
+
+class InductionFinder:
+    def __init__(self, graph: FlowGraph) -> None:
+        self._graph = graph
+        self._writes: dict[int, Counter[int]] = {}
+
+    def values(self, loop: MachineLoop) -> LoopValues:
+        writes: Counter[int] = Counter()
+        for block in loop.blocks:
+            writes.update(self._writes_in(block))
+        values = LoopValues(changed_registers=sum(1 << r for r in writes) & ~(1 << RSP))
+        updates: dict[int | tuple[int, int], list[tuple[Block, Instruction, int | None]]] = {}
+        for block in (self._graph.blocks[index] for index in loop.spine):
+            for i in block.instructions:
+                if i.mnemonic in (
+                    Mnemonic.ADD,
+                    Mnemonic.SUB,
+                    Mnemonic.INC,
+                    Mnemonic.DEC,
+                    Mnemonic.LEA,
+                ):
+                    step = _constant_step(i)
+                    by_invariant = (
+                        i.mnemonic == Mnemonic.ADD and not writes[NUMBERS.get(i.op1_register, -1)]
+                    )
+                    if Register.EAX <= i.op0_register <= Register.R15:
+                        if step or (by_invariant and i.op1_kind == OpKind.REGISTER):
+                            updates.setdefault(NUMBERS[i.op0_register], []).append((block, i, step))
+                    elif step and i.op0_kind == OpKind.MEMORY and not i.memory_index:
+                        if i.memory_base in (Register.RSP, Register.RBP):
+                            slot = i.memory_base, i.memory_displacement
+                            updates.setdefault(slot, []).append((block, i, step))
+        for target, found in updates.items():
+            register = target if isinstance(target, int) else None
+            if register is None or (writes[register] == len(found) and register != RSP):
+                steps = [step for _, _, step in found if step]
+                values.inductions.append(
+                    Induction(
+                        register,
+                        sum(steps) if len(steps) == len(found) else None,
+                        64 if all(i.op0_register >= Register.RAX for _, i, _ in found) else 32,
+                        found[0][0].index,
+                        tuple(i.ip for _, i, _ in found),
+                    )
+                )
+        self._examine_exits(loop, values)
+        return values
+
+    def _examine_exits(self, loop: MachineLoop, values: LoopValues) -> None:
+        for block in (self._graph.blocks[index] for index in loop.exiting):
+            setter = flag_setter(block) if block.ending is Ending.BRANCH else None
+            if setter is None:
+                continue
+            on_integers = setter.op0_register in NUMBERS or setter.op0_kind == OpKind.MEMORY
+            if not on_integers or values.stride(setter) != 0:
+                values.has_computed_exit = True
+            else:
+                values.tested_registers |= register_effects(setter)[0]
+        values.has_computed_exit |= len(loop.exiting) > 1
+
+    def _writes_in(self, index: int) -> Counter[int]:
+        if index not in self._writes:
+            block = self._graph.blocks[index]
+            masks = Counter(register_effects(i)[1] for i in block.instructions)
+            if block.ending is Ending.CALL:
+                masks[_CALLER_SAVED] += 1
+            writes = self._writes[index] = Counter()
+            for mask, count in masks.items():
+                while mask:
+                    register = mask.bit_length() - 1
+                    writes[register] += count
+                    mask ^= 1 << register
+        return self._writes[index]

@@ -1,0 +1,124 @@
+"""The commands and their options."""
+
+import argparse
+import difflib
+from pathlib import Path
+from typing import Any, NoReturn
+
+from offcast.devices.catalog import DEFAULT_TARGET
+from offcast.errors import UsageError
+
+DEFAULT_PROJECT = Path("offcast-results")
+_EXAMPLES = """examples:
+  offcast demo
+  offcast offload --target h100 -- ./app input.dat
+  offcast report offcast-results --format csv"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(
+            allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See: {self.prog} --help")
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"offcast {version('offcast')}")
+        parser.exit()
+
+
+def _add_target(parser: argparse.ArgumentParser) -> None:
+    text = "a name from 'offcast devices', or a device file (default: %(default)s)"
+    parser.add_argument("--target", default=DEFAULT_TARGET, metavar="GPU", help=text)
+
+
+def _add_collection_options(parser: argparse.ArgumentParser) -> None:
+    _add_target(parser)
+    text = "the project directory; each run adds e000, e001, ... (default: %(default)s)"
+    parser.add_argument(
+        "-o",
+        "--project-dir",
+        dest="project",
+        type=Path,
+        default=DEFAULT_PROJECT,
+        metavar="DIR",
+        help=text,
+    )
+
+
+def _add_stored_run(parser: argparse.ArgumentParser) -> None:
+    text = "a project directory for its newest run, or DIR/eNNN (default: %(default)s)"
+    parser.add_argument(
+        "project", type=Path, nargs="?", default=DEFAULT_PROJECT, metavar="DIR", help=text
+    )
+
+
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
+    top = _Parser(
+        prog="offcast",
+        description="Which loops should move to a GPU, and what will you gain?",
+        epilog=_EXAMPLES,
+    )
+    top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, text: str, **settings: Any) -> _Parser:
+        return commands.add_parser(
+            name, help=text, description=text.capitalize().replace("gpu", "GPU") + ".", **settings
+        )
+
+    _add_collection_options(command("demo", "build and analyse a bundled program; needs no GPU"))
+
+    usage = "offcast offload [options] -- APP [ARGS ...]"
+    offload = command(
+        "offload", "forecast a program's speed-up on a GPU; runs it twice", usage=usage
+    )
+    _add_collection_options(offload)
+    text = "low counts the work, and checks no dependences and models no transfers (default: low)"
+    offload.add_argument("--accuracy", choices=["low"], default="low", help=text)
+    text = "run one step alone; counts joins the newest survey of the same command in DIR"
+    offload.add_argument("--step", choices=["survey", "counts"], help=text)
+    offload.add_argument("app", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+    project = command("project", "forecast a stored run on another GPU, without the program")
+    _add_stored_run(project)
+    _add_target(project)
+
+    report = command("report", "print a stored run")
+    _add_stored_run(report)
+    report.add_argument("--format", choices=["text", "json", "csv"], default="text")
+    report.add_argument("--output", type=Path, metavar="FILE", help="write here instead")
+
+    command("devices", "list the known targets").add_argument(
+        "--format", choices=["text", "json"], default="text"
+    )
+    return top, commands.choices
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    top, commands = _parsers()
+    if not words:
+        top.print_help()
+        top.exit(2)
+    arguments, unknown = top.parse_known_args(words)
+    parser = commands.get(arguments.command, top)
+    if unknown:
+        close = difflib.get_close_matches(
+            unknown[0].partition("=")[0], parser._option_string_actions, n=1
+        )
+        parser.error(
+            f"unknown argument {unknown[0]}" + (f" (did you mean {close[0]}?)" if close else "")
+        )
+    if arguments.command is None:
+        top.error("name a command")
+    if arguments.command == "offload":
+        arguments.app = arguments.app[arguments.app[:1] == ["--"] :]
+        if not arguments.app:
+            parser.error("name the program to run after --, as in: offcast offload -- ./app input")
+    return arguments

@@ -1,0 +1,51 @@
+"""The entry point, and the one place where errors become messages and exit statuses."""
+
+import gc
+import os
+import signal
+import sys
+
+from offcast.cli.arguments import parse
+from offcast.errors import OffcastError, UsageError
+
+
+def _run(words: list[str]) -> int:
+    arguments = parse(words)
+    # numpy would otherwise start a spinning thread for each core, beside the program we time.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # The analysis builds millions of objects and frees few: a third of its time went here.
+    gc.disable()
+    from offcast.cli import demo, offload, report
+
+    commands = {
+        "demo": demo.demo,
+        "offload": offload.offload,
+        "project": offload.project,
+        "report": report.report,
+        "devices": report.devices,
+    }
+    status = commands[arguments.command](arguments)
+    sys.stdout.flush()
+    gc.freeze()
+    return status
+
+
+def main() -> int:
+    try:
+        return _run(sys.argv[1:])
+    except OffcastError as error:
+        print(f"offcast: error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        print("\noffcast: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # the reader has seen enough, as with head
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(
+            f"offcast: error: {where}{error.strerror}. Check permissions and free space.",
+            file=sys.stderr,
+        )
+        return 1

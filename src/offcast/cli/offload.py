@@ -1,0 +1,62 @@
+"""`offcast offload` and `offcast project`."""
+
+import dataclasses
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from offcast.analysis.forecast import forecast
+from offcast.cli.terminal import TerminalProgress, show
+from offcast.devices.catalog import load_device
+from offcast.devices.device import Device
+from offcast.errors import OffcastError
+from offcast.report.summary import printable, summary
+from offcast.result.store import Experiment, Result
+
+
+def _environment_at_start() -> dict[bytes, bytes]:
+    """Python changes its own environment as it starts, and the program must not see that."""
+    entries = (
+        entry.partition(b"=") for entry in Path("/proc/self/environ").read_bytes().split(b"\0")
+    )
+    return {name: value for name, equals, value in entries if name and equals}
+
+
+def _store_forecast(experiment: Experiment, device: Device) -> Result:
+    result = experiment.load()
+    if made := forecast(result, device):
+        experiment.write_forecast(made)
+    return dataclasses.replace(result, forecast=made)
+
+
+def collect_and_forecast(
+    command: list[str], device: Device, project: Path, step: str | None = None
+) -> int:
+    # Only a collection needs the disassembler, which is slow to import.
+    from offcast.collect.program import Program
+    from offcast.collect.steps import STEPS, collect
+
+    program = Program.find(command, _environment_at_start())
+    experiment, status = collect(program, project, (step,) if step else STEPS, TerminalProgress())
+    result = _store_forecast(experiment, device)
+    print(file=sys.stderr)
+    show(summary(result), sys.stderr)
+    where = printable(shlex.quote(str(experiment.path)))
+    print(f"\nEvery loop: offcast report {where} --format json", file=sys.stderr)
+    return 128 - status if status < 0 else status or int(result.manifest.is_partial)
+
+
+def offload(arguments: Namespace) -> int:
+    return collect_and_forecast(
+        arguments.app, load_device(arguments.target), arguments.project, arguments.step
+    )
+
+
+def project(arguments: Namespace) -> int:
+    device = load_device(arguments.target)
+    result = _store_forecast(Experiment.open(arguments.project), device)
+    if result.forecast is None:
+        raise OffcastError(f"{result.path} has counts and no times. Collect it with both steps.")
+    show(summary(result), sys.stdout)
+    return 0

@@ -1,0 +1,1 @@
+"""Runs the program under the collectors, step by step, and stores what they find."""

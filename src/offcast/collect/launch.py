@@ -1,0 +1,112 @@
+"""Starts the program with a collector preloaded, and waits for it."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from types import FrameType
+
+from offcast.collect.program import Program
+from offcast.collect.streams import HiddenOutput, ReplayedInput
+from offcast.errors import OffcastError
+from offcast.result.store import Run
+
+_PRELOAD_SEPARATORS = re.compile(r"[\s:]")
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextlib.contextmanager
+def _preloadable(collector: str) -> Iterator[str]:
+    """LD_PRELOAD cannot quote a space or a colon, so such a path is reached through a link."""
+    library = Path(str(files("offcast") / "lib" / f"liboffcast_{collector}.so"))
+    if not library.exists():
+        raise OffcastError(f"{library} is missing. Install Offcast again with pip.")
+    if not _PRELOAD_SEPARATORS.search(str(library)):
+        yield str(library)
+        return
+    parent = "/tmp" if _PRELOAD_SEPARATORS.search(tempfile.gettempdir()) else None
+    with tempfile.TemporaryDirectory(prefix="offcast-", dir=parent) as directory:
+        link = Path(directory, library.name)
+        link.symlink_to(library)
+        yield str(link)
+
+
+class Launcher:
+    """Only the first run has the real input and output."""
+
+    def __init__(self, program: Program, scratch: Path, runs_again: bool) -> None:
+        self.program = program
+        self.was_stopped = False  # by a signal that we received too
+        self.last_error_line = ""  # of a run whose output was hidden
+        self.has_run = False
+        self._runs_again = runs_again
+        self._input = ReplayedInput(scratch)
+
+    def run(self, collector: str, records: Path) -> Run:
+        hidden = subprocess.PIPE if self.has_run else None
+        stdin = (
+            self._input.for_later_run()
+            if self.has_run
+            else self._input.for_first_run(self._runs_again)
+        )
+        with _preloadable(collector) as library:
+            environment = dict(self.program.environment)
+            preloads = environment.get(b"LD_PRELOAD"), os.fsencode(library)
+            environment[b"LD_PRELOAD"] = b":".join(filter(None, preloads))
+            environment[b"OFFCAST_RECORDS"] = os.fsencode(records.absolute())
+            start = time.perf_counter()
+            try:
+                process = subprocess.Popen(
+                    self.program.command,
+                    env=environment,
+                    stdin=stdin,
+                    stdout=hidden,
+                    stderr=hidden,
+                    close_fds=False,
+                )
+            except OSError as error:
+                raise OffcastError(
+                    f"cannot start {self.program.command[0]}: {error.strerror}. If it is a script, "
+                    "its first line must name an installed interpreter."
+                ) from error
+            finally:
+                if stdin is not None:
+                    os.close(stdin)
+            output = HiddenOutput(process) if hidden else None
+            with self._passing_signals_to(process):
+                status = process.wait()
+            elapsed_s = time.perf_counter() - start
+        self.has_run = True
+        self.last_error_line = output.last_error_line() if output else ""
+        return Run(elapsed_s, status)
+
+    @contextlib.contextmanager
+    def _passing_signals_to(self, process: subprocess.Popen[bytes]) -> Iterator[None]:
+        def on_signal(number: int, _: FrameType | None) -> None:
+            self.was_stopped = True
+            # A key pressed at the terminal has already reached the program.
+            if number not in (signal.SIGINT, signal.SIGQUIT) or not _is_in_foreground():
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process.pid, number)
+
+        heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+        previous = {number: signal.signal(number, on_signal) for number in heeded}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+
+def _is_in_foreground() -> bool:
+    try:
+        with Path("/dev/tty").open("rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False

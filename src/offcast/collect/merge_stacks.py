@@ -1,0 +1,59 @@
+"""Merges the stacks that each process of a survey wrote."""
+
+import contextlib
+import dataclasses
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from offcast.binary.elf import FileId
+from offcast.result.raw import read_stacks
+from offcast.result.store import as_text
+from offcast.result.survey import NO_MODULE, ROOTS, Stacks, Survey, SurveySummary
+
+_SUMMED = ("working_threads", "resident_bytes", "waiting_cpu_ns", "perf_samples", "lost_samples")
+
+
+def merge_stacks(records: Path, executable: str) -> Survey:
+    modules: dict[str, int] = {}
+    executables = {executable: None}
+    nodes: dict[tuple[int, int, int], int] = {(root, NO_MODULE, -1): root for root in ROOTS}
+    cpu_ns: Counter[int] = Counter()
+    elapsed_ns: Counter[int] = Counter()
+    totals: Counter[str] = Counter()
+    for process in filter(None, map(read_stacks, sorted(records.glob("*.stacks")))):
+        executables[process.executable] = None
+        totals.update({name: int(process.header[name]) for name in _SUMMED})
+        indexes = dict(
+            enumerate(modules.setdefault(path, len(modules)) for path in process.modules)
+        )
+        merged = list(ROOTS)
+        for parent, module, address, samples, cpu, elapsed in process.nodes[len(ROOTS) :].tolist():
+            key = merged[parent], indexes.get(module, NO_MODULE), address
+            merged.append(nodes.setdefault(key, len(nodes)))
+            cpu_ns[merged[-1]] += cpu
+            elapsed_ns[merged[-1]] += elapsed
+            totals["samples"] += samples
+
+    file_ids = {}
+    for path in (*modules, *executables):
+        with contextlib.suppress(OSError):
+            file_ids[as_text(path)] = dataclasses.astuple(FileId.of(path))
+    summary = SurveySummary(
+        modules=[as_text(path) for path in modules],
+        executables=[as_text(path) for path in executables],
+        file_ids=file_ids,
+        samples=totals["samples"],
+        lost_samples=totals["lost_samples"],
+        has_fine_clock=totals["perf_samples"] > 0,
+        threads=totals["working_threads"],
+        resident_bytes=totals["resident_bytes"],
+        waiting_cpu_s=totals["waiting_cpu_ns"] / 1e9,
+    )
+    parent, module, address = np.array(list(nodes), np.int64).T
+    times = (
+        np.array([column[n] for n in range(len(nodes))], np.int64)
+        for column in (cpu_ns, elapsed_ns)
+    )
+    return Survey(summary, Stacks(parent, module, address, *times))

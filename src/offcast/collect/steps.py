@@ -1,0 +1,243 @@
+"""The steps of a collection: a survey for the times, then a run of rewritten code for the counts."""
+
+import contextlib
+import dataclasses
+import shutil
+import signal
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol
+
+from offcast.binary.elf import FileId
+from offcast.binary.function import Function
+from offcast.binary.module import Module, Modules
+from offcast.collect.launch import Launcher
+from offcast.collect.merge_counts import MergedCounts
+from offcast.collect.merge_stacks import merge_stacks
+from offcast.collect.program import Program
+from offcast.errors import OffcastError
+from offcast.result.profile import Notice, Refusal
+from offcast.result.store import FORMAT_VERSION, Experiment, Manifest, Run, as_text
+from offcast.result.survey import Survey
+from offcast.rewrite import selection
+from offcast.rewrite.planner import Plan, make_plan
+from offcast.workload.profile import build_profile
+from offcast.workload.stacks import StackTree
+
+STEPS = ("survey", "counts")
+_USUAL_SLOWDOWN = 1.4
+_SKIPPED_MODULE = {
+    "changed": "its code in memory differs from the file",
+    "no-room": "there was no free memory near it",
+    "read-only": "the system forbids changing its code in memory",
+}
+
+
+class Progress(Protocol):
+    def stage(
+        self, text: str, expected_s: float | None = None, shares_terminal: bool = False
+    ) -> contextlib.AbstractContextManager[None]: ...
+
+
+def collect(
+    program: Program, project: Path, steps: tuple[str, ...], progress: Progress
+) -> tuple[Experiment, int]:
+    """Returns the experiment, and the status of the run whose output the user saw."""
+    experiment = _surveyed_experiment(program, project) if steps == ("counts",) else None
+    is_new = experiment is None
+    experiment = experiment or Experiment.create(project)
+    try:
+        return experiment, _Collection(program, experiment, steps, progress, is_new).run()
+    except BaseException:
+        if is_new and Experiment.find(experiment.path) is None:
+            shutil.rmtree(experiment.path, ignore_errors=True)
+        raise
+
+
+def _surveyed_experiment(program: Program, project: Path) -> Experiment | None:
+    """The newest experiment, if it is a survey of this command that still lacks its counts."""
+    experiment = Experiment.find(project)
+    manifest = experiment.read_manifest() if experiment else None
+    if manifest and not manifest.counts and manifest.command == list(map(as_text, program.command)):
+        return experiment
+    return None
+
+
+def _ending(run: Run) -> str:
+    if run.status >= 0:
+        return f"exited with status {run.status}"
+    return f"was ended by signal {-run.status} ({signal.strsignal(-run.status)})"
+
+
+class _Collection:
+    def __init__(
+        self,
+        program: Program,
+        experiment: Experiment,
+        steps: tuple[str, ...],
+        progress: Progress,
+        is_new: bool,
+    ) -> None:
+        self._program = program
+        self._experiment = experiment
+        self._steps = steps
+        self._progress = progress
+        self._launcher = Launcher(program, experiment.path, runs_again=len(steps) > 1)
+        self._modules = Modules()
+        self._refusals: list[Refusal] = []
+        self._survey: Survey | None = None
+        self._stacks: StackTree | None = None
+        self._shown_status: int | None = None
+        if is_new:
+            created = datetime.now(UTC).isoformat(timespec="seconds")
+            self._manifest = Manifest(FORMAT_VERSION, list(map(as_text, program.command)), created)
+        else:
+            self._manifest = experiment.read_manifest()
+            self._survey = experiment.read_survey()
+            self._check_not_rebuilt(self._survey)
+
+    def run(self) -> int:
+        counts = None
+        if "survey" in self._steps:
+            self._run_survey()
+        if "counts" in self._steps and not (self._launcher.has_run and self._manifest.is_partial):
+            counts = self._count()
+        with self._progress.stage("Building the loop tree"):
+            profile = build_profile(self._modules, self._stack_tree(), counts, self._refusals)
+            self._experiment.write_profile(self._manifest, profile)
+        return self._shown_status or 0
+
+    def _warn(self, code: str, message: str) -> None:
+        self._manifest.warnings.append(Notice(code, message))
+
+    def _check_not_rebuilt(self, survey: Survey) -> None:
+        for path, file_id in survey.summary.file_ids.items():
+            if Path(path).exists() and dataclasses.astuple(FileId.of(path)) != file_id:
+                raise OffcastError(
+                    f"{path} has changed since the survey in {self._experiment.path}. Run the survey again."
+                )
+
+    def _stack_tree(self) -> StackTree | None:
+        if self._survey and not self._stacks:
+            self._stacks = StackTree(self._survey, self._modules)
+        return self._stacks
+
+    @contextlib.contextmanager
+    def _records(self, step: str) -> Iterator[Path]:
+        """Where each process writes its own files, until they are merged."""
+        records = self._experiment.path / f"{step}.records"
+        shutil.rmtree(records, ignore_errors=True)
+        records.mkdir()
+        try:
+            yield records
+        finally:
+            shutil.rmtree(records, ignore_errors=True)
+
+    def _launch(
+        self, collector: str, records: Path, text: str, expected_s: float | None = None
+    ) -> Run:
+        is_first = not self._launcher.has_run
+        with self._progress.stage(text, expected_s, shares_terminal=is_first):
+            run = self._launcher.run(collector, records)
+        if is_first:
+            self._shown_status = run.status
+            if run.status < 0 or self._launcher.was_stopped:
+                self._manifest.is_partial = True
+                self._warn(
+                    "program-stopped",
+                    f"The program {_ending(run)} after {run.elapsed_s:.2f} s. The result covers what ran "
+                    "until then. For a forecast, run it on an input that it finishes.",
+                )
+            elif run.status:
+                self._warn(
+                    "program-failed",
+                    f"The program {_ending(run)}. Check that it did its real work.",
+                )
+        return run
+
+    def _run_survey(self) -> None:
+        again = "; it will run a second time for the counts" if len(self._steps) > 1 else ""
+        with self._records("survey") as records:
+            (records / "clock").write_bytes(bytes(8))
+            self._manifest.survey = self._launch("survey", records, f"Timing the program{again}")
+            self._survey = merge_stacks(records, self._program.path)
+        self._experiment.write_survey(self._survey)
+
+    def _choose(self, only_essential: bool) -> tuple[dict[Module, list[Function]], list[Module]]:
+        paths = self._survey.summary.executables if self._survey else [self._program.path]
+        executables = [module for module in map(self._modules.get, paths) if module]
+        stacks = self._stack_tree()
+        if stacks is None or self._manifest.survey is None:
+            if not executables:
+                raise OffcastError(
+                    f"{self._program.command[0]} is a script, so only a survey can find the code that it "
+                    "runs. Run the survey step first, with the same command and -o."
+                )
+            return selection.choose_whole(executables[0]), executables
+        sampled = [
+            selection.SampledFunction(*key, share)
+            for key, share in stacks.shares_by_function.items()
+        ]
+        elapsed_s = self._manifest.survey.elapsed_s
+        return selection.choose_from_survey(
+            sampled, executables, elapsed_s, only_essential
+        ), executables
+
+    def _count(self) -> MergedCounts | None:
+        surveyed = self._manifest.survey
+        for only_essential in False, True:
+            with self._progress.stage("Rewriting the hot functions"):
+                chosen, executables = self._choose(only_essential)
+                plan = make_plan(chosen, [module.elf.file_id for module in executables])
+            self._refusals = [
+                Refusal(as_text(f.name), as_text(f.module_path), why) for f, why in plan.refused
+            ]
+            if not plan.functions and self._launcher.has_run:
+                return None
+            is_first = not self._launcher.has_run
+            with self._records("counts") as records:
+                (records / "plan").write_bytes(plan.data)
+                expected_s = surveyed.elapsed_s * _USUAL_SLOWDOWN if surveyed else None
+                run = self._launch("probe", records, "Counting its loops' work", expected_s)
+                self._note_skipped_modules(plan, records)
+                if surveyed is None or (
+                    run.status == surveyed.status and not self._launcher.was_stopped
+                ):
+                    return self._keep_counts(plan, records, run)
+            if run.status >= 0 or is_first or self._launcher.was_stopped:
+                break
+        assert surveyed
+        said = f' Its last message was "{self._launcher.last_error_line}".' * bool(
+            self._launcher.last_error_line
+        )
+        self._manifest.is_partial = True
+        self._warn(
+            "rerun-differs",
+            f"The program {_ending(surveyed)} when timed, but {_ending(run)} when counted, so the counts "
+            f"were dropped.{said} It must do the same work twice: have it leave its inputs unchanged "
+            "and overwrite its outputs.",
+        )
+        if self._launcher.was_stopped:
+            self._shown_status = run.status
+        return None
+
+    def _keep_counts(self, plan: Plan, records: Path, run: Run) -> MergedCounts:
+        self._manifest.counts = run
+        counts = MergedCounts(plan, records)
+        if counts.overflowed:
+            self._warn(
+                "call-paths-merged",
+                "The program has more call paths than fit in memory or on disk. Loops on the later ones "
+                "are counted without their callers.",
+            )
+        return counts
+
+    def _note_skipped_modules(self, plan: Plan, records: Path) -> None:
+        for marker in records.glob("*.skipped"):
+            index, reason, _ = marker.name.split(".")
+            self._refusals.append(
+                Refusal(
+                    "every function", as_text(plan.modules[int(index)]), _SKIPPED_MODULE[reason]
+                )
+            )

@@ -1,0 +1,1 @@
+"""Device files: what the model knows of each GPU."""

@@ -1,0 +1,87 @@
+"""The figures that describe a GPU."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(gt=0)]
+Amount = Annotated[float, Meta(gt=0)]
+REQUIRED_OPERATIONS = [
+    "fp32",
+    "fp64",
+    "int32",
+    "int64",
+    "int32_mul",
+    "int64_mul",
+    "int32_div",
+    "int64_div",
+    "convert",
+] + [f"{precision}_{name}" for precision in ("fp32", "fp64") for name in ("div", "sqrt", "sin")]
+
+
+class Cost(NamedTuple):
+    slots: Amount  # cycles of one scheduler, for one sub-group
+    latency: Amount  # cycles
+
+
+class Sourced(Struct, frozen=True, forbid_unknown_fields=True):
+    basis: Literal["measured", "data-sheet", "estimated"]
+    source: str
+
+
+class Shape(Sourced, frozen=True):
+    units: Count
+    schedulers_per_unit: Count
+    lanes: Count  # in a sub-group
+    resident_groups: Count  # of 256 threads, on one unit
+    clock_hz: Amount
+    has_fp64: bool
+    shares_host_memory: bool
+
+
+class Memory(Sourced, frozen=True):
+    l1_bytes_per_cycle: Amount  # of one unit
+    l2_bytes_per_s: Amount
+    dram_bytes_per_s: Amount
+    # Streams stay in the last cache up to the first size, and not at all from the second.
+    l2_holds_bytes: Amount
+    l2_misses_bytes: Amount
+
+
+class Latency(Sourced, frozen=True):
+    l1_cycles: Amount
+    l2_cycles: Amount
+    dram_cycles: Amount
+
+
+class Launch(Sourced, frozen=True):
+    empty_kernel_s: Amount
+    group_dispatch_s: Amount
+    least_interval_s: Amount  # between launches made back to back
+    gap_s: Amount  # between one kernel's end and the next one's start
+    startup_s: Amount | None = None
+
+
+class Operations(Sourced, frozen=True):
+    costs: dict[str, Cost]
+
+    def __post_init__(self) -> None:
+        if missing := [name for name in REQUIRED_OPERATIONS if name not in self.costs]:
+            raise ValueError(f"costs lacks {', '.join(missing)}")
+
+
+class Device(Struct, frozen=True, forbid_unknown_fields=True):
+    format_version: Literal[1]
+    name: str
+    title: str
+    shape: Shape
+    memory: Memory
+    latency: Latency
+    launch: Launch
+    operations: Operations
+
+    @property
+    def is_measured(self) -> bool:
+        return all(
+            part.basis == "measured" for part in (self.memory, self.latency, self.operations)
+        )

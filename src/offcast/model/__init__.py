@@ -1,0 +1,1 @@
+"""Pure functions: a workload and a device in, an estimate out."""

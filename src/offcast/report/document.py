@@ -1,0 +1,122 @@
+"""The JSON report. Its keys are public: docs/results.md lists them."""
+
+from typing import Any
+
+import msgspec
+
+from offcast.analysis.trust import run_warnings
+from offcast.result.forecast import Advice
+from offcast.result.profile import Notice, Region
+from offcast.result.store import Result
+
+_NOT_TIMED = Advice("unknown", "not-measured", "there is no survey, so its time is not known", None)
+
+
+def warnings_of(result: Result) -> list[Notice]:
+    is_modelled = result.forecast and result.manifest.counts
+    return [
+        *(result.forecast.warnings if result.forecast and is_modelled else ()),
+        *run_warnings(result),
+    ]
+
+
+def _ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None
+
+
+def _region(result: Result, region: Region) -> dict[str, Any]:
+    advice = result.forecast.advice[region.id] if result.forecast else _NOT_TIMED
+    workload, work = region.workload, result.profile.inclusive_work[region.id]
+    is_timed = result.manifest.survey is not None
+    counts = {
+        "flop": work.flop(),
+        "flop_fp32": work.flop("fp32"),
+        "flop_fp64": work.flop("fp64"),
+        "intop": work.intop,
+        "bytes": work.bytes,
+        "math_calls": work.math_calls,
+    }
+    times = {
+        "baseline_s": region.baseline_s,
+        "self_s": region.self_s,
+        "uncounted_s": region.uncounted_s,
+    }
+    return {
+        "id": region.id,
+        "parent": region.parent,
+        "function": region.function,
+        "file": region.file,
+        "line": region.line,
+        "module": region.module,
+        "address": region.address,
+        **(times if is_timed else dict.fromkeys(times)),
+        "calls": workload and workload.calls,
+        "iterations": workload and workload.iterations,
+        "iterations_mean": workload and _ratio(workload.iterations, workload.calls),
+        "iterations_min": workload and workload.trips.least,
+        "iterations_max": workload and workload.trips.most,
+        "iterations_exact": workload
+        and workload.iterations is not None
+        and not workload.is_approximate,
+        **(counts if workload else dict.fromkeys(counts)),
+        "dependency": advice.dependency,
+        "offload": advice.why_not is None,
+        "why_not": advice.why_not,
+        "reason": advice.reason,
+        "estimate": msgspec.to_builtins(advice.estimate),
+    }
+
+
+def region_rows(result: Result) -> list[dict[str, Any]]:
+    return [_region(result, region) for region in result.profile.regions]
+
+
+def _offload(result: Result) -> dict[str, Any]:
+    forecast = result.forecast
+    # Without counts nothing was modelled, which is not the same as a speed-up of one.
+    modelled = forecast if result.manifest.counts else None
+    return {
+        "target": forecast and forecast.target,
+        "accuracy": forecast and forecast.accuracy,
+        "baseline_s": forecast and forecast.baseline_s,
+        "estimated_s": modelled and modelled.estimated_s,
+        "speedup": modelled and _ratio(modelled.baseline_s, modelled.estimated_s),
+        "low_s": None,
+        "high_s": None,
+        "accelerated_speedup": modelled
+        and _ratio(modelled.accelerated_baseline_s, modelled.accelerated_estimated_s),
+        "accelerated_fraction": modelled
+        and _ratio(modelled.accelerated_baseline_s, modelled.baseline_s),
+        "startup_s": forecast and forecast.startup_s,
+        "regions": region_rows(result),
+    }
+
+
+def document(result: Result) -> dict[str, Any]:
+    manifest, profile, survey = result.manifest, result.profile, result.survey
+    sections: dict[str, Any] = {
+        "format_version": manifest.format_version,
+        "status": "partial" if manifest.is_partial else "complete",
+        "command": manifest.command,
+        "warnings": msgspec.to_builtins(warnings_of(result)),
+    }
+    if survey and manifest.survey:
+        sections["survey"] = {
+            "elapsed_s": manifest.survey.elapsed_s,
+            "working_s": profile.working_s,
+            "waiting_cpu_s": survey.waiting_cpu_s,
+            "threads": survey.threads,
+            "samples": survey.samples,
+            "functions": msgspec.to_builtins(profile.functions),
+        }
+    if manifest.counts:
+        sections["coverage"] = {
+            "counted_loops_fraction": _ratio(profile.in_counted_loops_s, profile.working_s),
+            "counted_code_fraction": _ratio(profile.in_counted_code_s, profile.working_s),
+            "not_rewritten": msgspec.to_builtins(profile.refusals),
+        }
+    return sections | {"offload": _offload(result)}
+
+
+def as_json(result: Result) -> str:
+    return msgspec.json.format(msgspec.json.encode(document(result))).decode() + "\n"

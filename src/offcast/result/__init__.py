@@ -1,0 +1,1 @@
+"""Typed records, and the project directory that stores them."""

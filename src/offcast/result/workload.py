@@ -1,0 +1,116 @@
+"""What a source loop does, with no fact about any target in it.
+
+A *window* is a run of adjacent iterations of the parallel loop, which a GPU would run side by
+side. Figures by window are keyed by its size: 8, 16, 32, 64, 256, then powers of four. A field
+that is None was not collected."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+_FLOP_PER_OPERATION = {"add": 1, "mul": 1, "div": 1, "sqrt": 1, "fma": 2}
+
+
+class Work(Struct, frozen=True, omit_defaults=True):
+    """Totals over all entries. A vector instruction counts once for each active lane.
+
+    `operations` has the keys `fp16`, `fp32`, `fp64` and `fp80`, each with the suffixes `_add`,
+    `_mul`, `_fma`, `_div`, `_sqrt` and `_other`; `int32` and `int64`, alone and with `_mul` and
+    `_div`; `convert`; and `compare`. Loop control, spills and calls are left out."""
+
+    operations: dict[str, int] = {}
+    math_calls: dict[str, int] = {}  # by the name in libm
+    loads: int = 0
+    stores: int = 0
+    load_bytes: int = 0
+    store_bytes: int = 0
+    atomics: int = 0
+    io_calls: int = 0
+    instructions: int = 0  # that the CPU ran, whatever they did
+
+    @classmethod
+    def total(cls, parts: Iterable["Work"]) -> "Work":
+        operations: Counter[str] = Counter()
+        math_calls: Counter[str] = Counter()
+        sums: Counter[str] = Counter()
+        for part in parts:
+            operations.update(part.operations)
+            math_calls.update(part.math_calls)
+            sums.update({name: getattr(part, name) for name in cls.__struct_fields__[2:]})
+        return cls(dict(operations), dict(math_calls), **sums)
+
+    def flop(self, precision: str = "fp") -> int:
+        return sum(
+            count * _FLOP_PER_OPERATION.get(name.partition("_")[2], 0)
+            for name, count in self.operations.items()
+            if name.startswith(precision)
+        )
+
+    @property
+    def intop(self) -> int:
+        return sum(count for name, count in self.operations.items() if name.startswith("int"))
+
+    @property
+    def bytes(self) -> int:
+        return self.load_bytes + self.store_bytes
+
+
+class Trips(Struct, frozen=True, omit_defaults=True):
+    """Iterations in one entry. The mean is `iterations / calls`."""
+
+    least: int | None = None
+    most: int | None = None
+    mean_most_by_window: dict[int, float] | None = None  # of the loop around this one
+
+
+class Footprint(Struct, frozen=True):
+    """The distinct granules that a window touches, by granule size: 32, 64 and 128 bytes."""
+
+    window: int  # 0 for a whole entry
+    at_one_trip: bool  # of the inner loop, instead of over all its trips
+    read: dict[int, float]
+    written: dict[int, float]
+
+
+class Stream(Struct, frozen=True, omit_defaults=True):
+    """One loop's own accesses to one object, seen from a loop that would be the kernel."""
+
+    object: int
+    region: int  # the loop that makes them: the kernel's, or one inside it
+    element_bytes: int
+    loads: int
+    stores: int
+    pattern: Literal["constant", "varying", "irregular"]
+    stride_bytes: float | None  # between adjacent iterations of the kernel; the mean if it varies
+    trip_stride_bytes: float | None = None  # between trips of the inner loop
+    indirection: int = 1  # 2 if the address comes from another load
+    footprints: list[Footprint] = []
+    reuse_between_entries: float | None = None  # the share that the entry before also touched
+
+
+class Atomic(Struct, frozen=True):
+    """Updates that iterations share: a reduction has one address, a histogram many."""
+
+    type: Literal["int", "fp32", "fp64"]
+    updates: int
+    addresses: int
+    hottest_share: float
+
+
+class Workload(Struct, frozen=True, omit_defaults=True):
+    calls: int | None  # entries; None if the compiler left no trace of them
+    iterations: int | None
+    trips: Trips
+    work: Work  # of the loop and its callees, without the loops inside them
+    has_computed_exit: bool = False
+    is_approximate: bool = False  # `iterations` rests on a guess
+    is_restructured: bool = False  # the compiler reordered the nest, and the counts undo that
+
+    # These need addresses or the order of events.
+    streams: list[Stream] | None = None
+    work_by_window: dict[int, Work] | None = None  # a branch counts if any iteration takes it
+    carried_chain: dict[str, float] | None = None  # operations that each trip waits for
+    atomics: list[Atomic] | None = None
+    private_bytes: int | None = None

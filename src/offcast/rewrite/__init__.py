@@ -1,0 +1,1 @@
+"""Plans instrumented copies of functions, which the probe library loads."""

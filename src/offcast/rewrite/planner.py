@@ -1,0 +1,99 @@
+"""Turns the chosen functions into a plan file for the probe library."""
+
+from dataclasses import dataclass, field
+
+from offcast.binary.elf import FileId
+from offcast.binary.flow import Ending, FlowGraph
+from offcast.binary.function import Function
+from offcast.binary.module import Module
+from offcast.rewrite import layout
+from offcast.rewrite.probes import FunctionProbes
+from offcast.rewrite.x86.assembly import Assembly
+from offcast.rewrite.x86.copier import Copier, entry_label
+from offcast.rewrite.x86.liveness import Liveness
+from offcast.rewrite.x86.safety import PATCH_BYTES, PatchSites, reason_to_refuse
+from offcast.rewrite.x86.unwind import CopiedCode, add_unwind_tables
+
+_LARGEST_ADDRESS = (1 << 31) - (64 << 20)
+_STEPS_PAST_A_PAD = 4
+
+
+@dataclass
+class Plan:
+    functions: list[FunctionProbes] = field(default_factory=list)  # by their index in the file
+    modules: list[str] = field(default_factory=list)
+    refused: list[tuple[Function, str]] = field(default_factory=list)
+    data: bytes = b""
+
+
+def make_plan(chosen: dict[Module, list[Function]], executables: list[FileId]) -> Plan:
+    """Only processes that run one of `executables` will be counted."""
+    plan, copies = Plan(), []
+    for module, functions in list(chosen.items())[: layout.MAX_MODULES]:
+        if copy := _copy_module(plan, module, functions):
+            plan.modules.append(module.path)
+            copies.append(copy)
+    sizes = [probes.node_bytes for probes in plan.functions]
+    plan.data = layout.pack_plan(executables, sizes, copies)
+    return plan
+
+
+def _ways_in(graph: FlowGraph, patch_sites: PatchSites) -> dict[int, int | None]:
+    """The blocks where the original hands over to the copy, each with its patch if it has room.
+
+    After an exception the original's landing pad runs. One too short to patch is followed."""
+    ways = {0: patch_sites.site(graph, graph.entry)}
+    for pad in graph.landing_pads:
+        block = graph.blocks[pad]
+        for _ in range(_STEPS_PAST_A_PAD):
+            if (site := patch_sites.site(graph, block.address)) is not None:
+                ways.setdefault(block.index, site)
+                break
+            if block.ending not in (Ending.FALL, Ending.JUMP) or not block.successors:
+                break
+            block = graph.blocks[block.successors[0]]
+    return ways
+
+
+def _copy_module(plan: Plan, module: Module, functions: list[Function]) -> layout.ModuleCopy | None:
+    if any(s.address + s.memory_size > _LARGEST_ADDRESS for s in module.elf.segments):
+        plan.refused += [(f, "its module has 2 GB of static data or more") for f in functions]
+        return None
+    patch_sites = PatchSites(module)
+    accepted: dict[int, tuple[Function, Liveness, dict[int, int | None]]] = {}
+    for function in functions:
+        liveness = Liveness(function.graph)
+        if reason := reason_to_refuse(module, function.graph, liveness):
+            plan.refused.append((function, reason))
+        else:
+            accepted[function.graph.entry] = (
+                function,
+                liveness,
+                _ways_in(function.graph, patch_sites),
+            )
+    sites = {site: f.graph for f, _, ways in accepted.values() for site in ways.values() if site}
+    unsafe = patch_sites.jumped_into(sites)
+    if not sites.keys() - unsafe:
+        return None
+
+    out, extents, patches = Assembly(), [], {}
+    for entry, (function, liveness, ways) in accepted.items():
+        probes = FunctionProbes(function, liveness, list(ways))
+        copier = Copier(out, module.elf, probes, liveness, len(plan.functions), accepted)
+        start = len(out.code)
+        copier.write()
+        extents.append(CopiedCode(start, len(out.code), copier.call_sites))
+        plan.functions.append(probes)
+        for block, site in ways.items():
+            if site and site not in unsafe:
+                expected = module.elf.read(site, PATCH_BYTES)
+                patches[site] = layout.Patch(site, out.labels[entry_label(entry, block)], expected)
+    unwind_index = add_unwind_tables(out, extents)
+    return layout.ModuleCopy(
+        module.elf.file_id,
+        out.finish(),
+        unwind_index,
+        out.relative,
+        out.absolute,
+        list(patches.values()),
+    )

@@ -1,0 +1,158 @@
+"""What the copy of a function does at each place, and what its counters mean."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from offcast.binary.flow import Ending
+from offcast.binary.fold.counting import FUNCTION_ENTRY
+from offcast.binary.function import Function
+from offcast.binary.loops import MachineLoop
+from offcast.binary.x86.induction import Induction
+from offcast.rewrite.flow_counters import place_counters
+from offcast.rewrite.layout import NODE_HEADER_BYTES
+from offcast.rewrite.x86.liveness import Liveness
+from offcast.rewrite.x86.meters import Meter, meters_in
+
+_MOST_EXITS = 4
+# The words that follow one source loop's entries: the iterations of the entry in progress plus
+# one, the most, the complement of the least, and the entries that had any.
+CURRENT, MOST, LEAST_COMPLEMENT, NOT_EMPTY = range(4)
+_TRIP_WORDS = 4
+
+
+class Add(NamedTuple):
+    word: int
+    amount: int
+
+
+class StartEntry(NamedTuple):
+    """Closes the previous entry of a source loop, and opens the next."""
+
+    first_word: int
+
+
+class SaveInduction(NamedTuple):
+    induction: Induction
+    word: int
+
+
+class AddInductionSteps(NamedTuple):
+    """Counts a whole stay in a tight loop from how far a register moved."""
+
+    induction: Induction
+    saved_word: int
+    for_each_step: tuple[Add, ...]
+    for_last_pass: tuple[Add, ...]  # which left the loop before it reached the step
+
+
+Probe = AddInductionSteps | StartEntry | Add | SaveInduction
+_ORDER_AT_ONE_PLACE = {AddInductionSteps: 0, StartEntry: 1, Add: 2, SaveInduction: 3}
+
+
+@dataclass
+class MeteredInstruction:
+    block: int
+    position: int
+    word: int
+
+
+class FunctionProbes:
+    """A node's words are the flow counters, then the meters, then the loops' trip words."""
+
+    def __init__(self, function: Function, liveness: Liveness, entries: list[int]) -> None:
+        self.function = function
+        self.entries = entries
+        graph = function.graph
+        stepped = {
+            loop: induction
+            for loop in function.code.forest.loops
+            if (induction := self._counting_induction(loop))
+        }
+        free = {induction.block for induction in stepped.values()}
+        self.flow = place_counters(function.code.forest, entries, free, liveness.has_live_flags)
+        self.word_count = len(self.flow.counted)
+        self.at: defaultdict[int, list[Probe]] = defaultdict(list)
+        for word, place in enumerate(self.flow.counted):
+            self.at[FUNCTION_ENTRY if place == self.flow.place_count - 1 else place].append(
+                Add(word, 1)
+            )
+
+        self.meters: dict[tuple[int, int], tuple[Meter, int]] = {}  # by block and position
+        self.metered: list[MeteredInstruction] = []
+        for block in graph.blocks:
+            for meter, positions in meters_in(block, function.code.operations[block.index]):
+                word = self._new_words(1)
+                self.meters[block.index, positions[0]] = meter, word
+                self.metered += [MeteredInstruction(block.index, p, word) for p in positions]
+
+        self.trip_words = {
+            loop.index: self._new_words(_TRIP_WORDS) for loop in function.loops if loop.entry_starts
+        }
+        for index, first_word in self.trip_words.items():
+            for place, _ in function.loops[index].entry_starts:
+                self.at[place].append(StartEntry(first_word))
+            for place, weight in function.loops[index].entry_iterations:
+                self.at[place].append(Add(first_word + CURRENT, weight))
+
+        saved_word = self._new_words(1)
+        for loop, induction in stepped.items():
+            self._move_out_of_loop(loop, induction, saved_word)
+        for probes in self.at.values():
+            probes.sort(key=lambda probe: _ORDER_AT_ONE_PLACE[type(probe)])
+
+    @property
+    def node_bytes(self) -> int:
+        return NODE_HEADER_BYTES + 8 * self.word_count
+
+    def _new_words(self, count: int) -> int:
+        self.word_count += count
+        return self.word_count - count
+
+    def _counting_induction(self, loop: MachineLoop) -> Induction | None:
+        graph, values = self.function.graph, self.function.code.values[loop]
+        if loop.children or len(loop.exiting) > _MOST_EXITS or loop.blocks & set(self.entries[1:]):
+            return None
+        for block in (graph.blocks[index] for index in loop.blocks):
+            is_side_door = block.index != loop.header and not loop.blocks.issuperset(
+                block.predecessors
+            )
+            if is_side_door or block.ending not in (Ending.FALL, Ending.JUMP, Ending.BRANCH):
+                return None
+        usable = [
+            value
+            for value in values.inductions
+            if value.register is not None and value.step and len(value.updates) == 1
+            # A narrow register that does not end the loop may wrap around.
+            if value.bits == 64
+            or (values.tested_registers >> value.register & 1 and abs(value.step) == 1)
+            if abs(value.step) < 1 << 20
+        ]
+        return max(usable, key=lambda v: (v.bits, -(v.step or 0).bit_count()), default=None)
+
+    def _move_out_of_loop(self, loop: MachineLoop, induction: Induction, saved_word: int) -> None:
+        """Replaces the additions in the loop's header, and in the block that steps the register,
+        with one at each exit."""
+        graph, rank = self.function.graph, self.function.code.forest.rank
+        moved = {
+            place: [probe for probe in self.at[place] if isinstance(probe, Add)]
+            for place in (loop.header, induction.block)
+        }
+        additions = tuple(add for adds in moved.values() for add in adds)
+        if not additions or sum(add.amount != 1 for add in additions) > 1:
+            return
+        for place in moved:
+            self.at[place] = [probe for probe in self.at[place] if not isinstance(probe, Add)]
+        ways_in = [FUNCTION_ENTRY] * (loop.header == 0) + [
+            graph.edge_place(edge)
+            for edge in graph.blocks[loop.header].in_edges
+            if graph.edges[edge].source not in loop.blocks
+        ]
+        for place in ways_in:
+            self.at[place].append(SaveInduction(induction, saved_word))
+        for block in loop.exiting:
+            for edge in graph.blocks[block].out_edges:
+                if graph.edges[edge].target not in loop.blocks:
+                    once = moved[loop.header] if rank[block] < rank[induction.block] else []
+                    probe = AddInductionSteps(induction, saved_word, additions, tuple(once))
+                    self.at[graph.edge_place(edge)].append(probe)

@@ -1,0 +1,105 @@
+"""Chooses the functions to rewrite. Planning takes time, so it has a budget in bytes of code."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from offcast.binary import names
+from offcast.binary.frames import CodeRange
+from offcast.binary.function import Function
+from offcast.binary.module import Module
+
+MOST_CODE_BYTES = 1_500_000
+_BASE_BUDGET_BYTES = 80_000
+_BUDGET_BYTES_PER_SECOND = 20_000
+# Functions with this share of the time, callees included, are rewritten whatever the budget.
+ESSENTIAL_SHARE = 0.002
+
+
+class SampledFunction(NamedTuple):
+    module: Module
+    code: CodeRange
+    share: float  # of the sampled time, with its callees
+
+
+class _Selection:
+    def __init__(self, budget_bytes: float) -> None:
+        self.budget_bytes = min(budget_bytes, MOST_CODE_BYTES)
+        self.spent_bytes = 0
+        self.chosen: dict[tuple[Module, CodeRange], Function] = {}
+
+    def add(self, module: Module, code: CodeRange | None, limit_bytes: float) -> None:
+        if code is None or module.is_runtime or (module, code) in self.chosen:
+            return
+        size = code.end - code.start
+        if self.spent_bytes + size <= limit_bytes and not names.math_call(
+            module.elf.symbol_name(code.start)
+        ):
+            self.spent_bytes += size
+            self.chosen[module, code] = module.function(code)
+
+    def add_callees(self, installed: bool) -> None:
+        """Breadth first, so that callees too short for any sample count for their callers."""
+        done = 0
+        while done < len(self.chosen):
+            callers, done = list(self.chosen.items())[done:], len(self.chosen)
+            for (module, _), function in callers:
+                if names.is_installed(module.path) == installed:
+                    for block in function.graph.blocks:
+                        if (
+                            block.target
+                            and not block.is_import
+                            and not names.never_returns(block.callee)
+                        ):
+                            self.add(module, module.function_range(block.target), self.budget_bytes)
+
+    def add_rest(self, modules: Iterable[Module]) -> None:
+        for module in modules:
+            for start in module.ranges.starts:
+                if self.spent_bytes < 0.98 * self.budget_bytes:
+                    code = module.function_range(start)
+                    if (
+                        code
+                        and not code.starts_with_frame
+                        and start != module.elf.parsed["e_entry"]
+                    ):
+                        self.add(module, code, self.budget_bytes)
+
+    def by_module(self) -> dict[Module, list[Function]]:
+        grouped: dict[Module, list[Function]] = {}
+        for (module, _), function in self.chosen.items():
+            grouped.setdefault(module, []).append(function)
+        return grouped
+
+
+def choose_from_survey(
+    sampled: list[SampledFunction],
+    executables: list[Module],
+    elapsed_s: float,
+    only_essential: bool = False,
+) -> dict[Module, list[Function]]:
+    """The hot functions and their callers; then, while the budget lasts, the user's other code."""
+    selection = _Selection(
+        0 if only_essential else _BASE_BUDGET_BYTES + _BUDGET_BYTES_PER_SECOND * elapsed_s
+    )
+    sampled = [
+        function
+        for function in sorted(sampled, key=lambda function: -function.share)
+        if function.code.start != function.module.elf.parsed["e_entry"]
+    ]
+    seen = [*(function.module for function in sampled), *executables]
+    own = dict.fromkeys(module for module in seen if not names.is_installed(module.path))
+    for module, code, share in sampled:
+        if share >= ESSENTIAL_SHARE or (module in own and not only_essential):
+            selection.add(module, code, MOST_CODE_BYTES)
+    selection.add_callees(installed=False)
+    selection.add_rest(module for module in own if not module.is_runtime)
+    for module, code, _ in sampled:
+        selection.add(module, code, selection.budget_bytes)
+    selection.add_callees(installed=True)
+    return selection.by_module()
+
+
+def choose_whole(executable: Module) -> dict[Module, list[Function]]:
+    selection = _Selection(MOST_CODE_BYTES)
+    selection.add_rest([executable])
+    return selection.by_module()

@@ -1,0 +1,1 @@
+"""Everything in `rewrite` that knows the x86-64 instruction set."""

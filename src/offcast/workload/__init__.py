@@ -1,0 +1,1 @@
+"""Turns raw counts and samples into a tree of source loops. It starts no process."""

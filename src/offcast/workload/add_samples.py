@@ -1,0 +1,82 @@
+"""Adds a survey's time to the loop tree."""
+
+from typing import NamedTuple
+
+from offcast.binary import names
+from offcast.binary.function import Function
+from offcast.workload.add_counts import CallPositions
+from offcast.workload.stacks import StackFrame, StackTree, shares
+from offcast.workload.tree import LoopTree, Position
+
+# Finding the loops of a function that was not counted is worth it from this share of the time.
+_LEAST_SHARE = 0.005
+
+
+class _Call(NamedTuple):
+    function: Function
+    position: Position
+    outer: "_Call | None"
+
+
+class _State(NamedTuple):
+    """The counts do not see functions that ran as they are. So that both trees agree, a counted
+    function hangs from the last counted one, whatever lies between them on the stack."""
+
+    active: _Call | None
+    after_counted: Position
+    position: Position
+    is_counted: bool = False
+    in_known_callee: bool = False  # libm or memcpy, whose work is known from the call
+
+
+def _enter(active: _Call | None, function: Function, position: Position) -> _Call:
+    """Recursion returns to the function's first call, as it does in the counts."""
+    call = active
+    while call and call.function is not function:
+        call = call.outer
+    return call or _Call(function, position, active)
+
+
+def add_samples(tree: LoopTree, stacks: StackTree, called_from: CallPositions) -> None:
+    function_shares = stacks.shares_by_function
+    counted = {(function.module_path, function.graph.entry): function for function in called_from}
+
+    def counted_function(frame: StackFrame) -> Function | None:
+        return counted.get((frame.path, frame.code.start)) if frame.code else None
+
+    def step(state: _State, frame: StackFrame) -> _State:
+        if function := counted_function(frame):
+            call = _enter(state.active, function, state.after_counted)
+            position = tree.at_call(call.position, function, frame.address)
+            callee = function.callee_at(frame.address)
+            is_known = bool(names.math_call(callee) or names.block_move(callee))
+            return _State(call, position, position, True, is_known)
+        is_stub = (
+            frame.module is not None
+            and frame.code is None
+            and frame.module.reader.is_stub(frame.address)
+        )
+        if state.in_known_callee or is_stub:
+            return state
+        if (
+            frame.module
+            and frame.code
+            and function_shares.get((frame.module, frame.code), 0) >= _LEAST_SHARE
+        ):
+            function = frame.module.function(frame.code)
+            call = _enter(state.active, function, state.position)
+            return _State(
+                call, state.after_counted, tree.at_call(call.position, function, frame.address)
+            )
+        return _State(state.active, state.after_counted, state.position)
+
+    def known_callers(frame: StackFrame) -> list[tuple[_State, float]]:
+        function = counted_function(frame)
+        positions = shares(called_from[function]) if function else []
+        return [(_State(None, position, position), share) for position, share in positions]
+
+    for state, sample in stacks.walk(_State(None, tree.start, tree.start), step, known_callers):
+        node = state.position.node
+        node.self_ns += sample.elapsed_ns
+        node.cpu_ns += sample.cpu_ns
+        node.uncounted_ns += 0 if state.is_counted else sample.elapsed_ns
