@@ -40,9 +40,9 @@ class Function:
         operations = [op for loop in inner for b in loop.blocks for op in self.code.operations[b]]
         in_registers = any(
             value.register is not None
-            and self.code.values[loop].tested_registers >> value.register & 1
+            and self.code.values(loop).tested_registers >> value.register & 1
             for loop in inner
-            for value in self.code.values[loop].inductions
+            for value in self.code.values(loop).inductions
         )
         return not in_registers and 4 * sum(op.touches_frame for op in operations) > len(operations)
 

@@ -1,6 +1,6 @@
 """The nest of cycles in a control-flow graph, those with several ways in included."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,12 +12,13 @@ class MachineLoop:
     header: int
     blocks: set[int]  # with those of inner loops
     parent: "MachineLoop | None"
+    order: list[int]  # the same blocks, in the order of one pass
+    back_edges: set[int]
+    exiting: list[int]
     children: list["MachineLoop"] = field(default_factory=list)
-    own_blocks: list[int] = field(default_factory=list)  # in flow order
+    own_blocks: list[int] = field(default_factory=list)
     spine: list[int] = field(default_factory=list)  # own blocks that every full pass runs
-    exiting: list[int] = field(default_factory=list)
-    latches: list[int] = field(default_factory=list)
-    depth: int = 1
+    has_inner_cycles: bool = False  # that were dissolved into it
 
     @property
     def height(self) -> int:
@@ -27,21 +28,54 @@ class MachineLoop:
 class LoopForest:
     def __init__(self, graph: FlowGraph) -> None:
         self.graph = graph
-        self.order = _reverse_postorder(graph)
+        self.order = self._reverse_postorder([0], range(len(graph.blocks)))
         self.rank = {block: rank for rank, block in enumerate(self.order)}
         self.loops: list[MachineLoop] = []  # a parent before its children
         self.innermost: list[MachineLoop | None] = [None] * len(graph.blocks)
-        pending: list[tuple[MachineLoop | None, list[int]]] = [(None, self.order)]
-        while pending:
-            parent, blocks = pending.pop()
-            for cycle in self._cycles(blocks):
-                loop = self._add_loop(cycle, parent)
-                pending.append((loop, cycle[1:]))
-        for block in self.order:
-            if loop_of_block := self.innermost[block]:
-                loop_of_block.own_blocks.append(block)
+        pending: list[tuple[MachineLoop | None, list[int]]]
+        pending = [(None, cycle) for cycle in self._cycles(self.order)]
+        for parent, cycle in pending:
+            loop, inner_cycles = self._add_loop(cycle, parent)
+            pending += [(loop, inner) for inner in inner_cycles]
         for loop in self.loops:
-            loop.spine = self._spine(loop)
+            self._describe(loop)
+
+    def latches(self, loop: MachineLoop) -> list[int]:
+        return sorted({self.graph.edges[edge].source for edge in loop.back_edges})
+
+    def entry_edges(self, loop: MachineLoop) -> list[int]:
+        blocks, edges = self.graph.blocks, self.graph.edges
+        return [
+            e for b in loop.order for e in blocks[b].in_edges if edges[e].source not in loop.blocks
+        ]
+
+    def dissolve(self, loop: MachineLoop, repeats_parent: bool) -> None:
+        """Makes a cycle part of the code around it. It may be a second way round that loop."""
+        self.loops.remove(loop)
+        parent = loop.parent
+        for block in loop.own_blocks:
+            self.innermost[block] = parent
+        for child in loop.children:
+            child.parent = parent
+        if parent:
+            parent.children = [c for c in parent.children if c is not loop] + loop.children
+            parent.back_edges |= loop.back_edges if repeats_parent else set()
+            parent.has_inner_cycles = True
+            if repeats_parent and len(parent.exiting) == 1:
+                self._start_after_exit(parent)
+            self._describe(parent)
+
+    def _start_after_exit(self, loop: MachineLoop) -> None:
+        """With a single exit test, every pass begins after it, wherever the loop is entered."""
+        edges = self.graph.edges
+        staying = [
+            e
+            for e in self.graph.blocks[loop.exiting[0]].out_edges
+            if edges[e].target in loop.blocks
+        ]
+        if len(staying) == 1 and self.innermost[edges[staying[0]].target] is loop:
+            loop.header, loop.back_edges = edges[staying[0]].target, set(staying)
+            loop.order = self._reverse_postorder([loop.header], loop.blocks)
 
     def dominates(self, upper: int, lower: int) -> bool:
         while self.rank[lower] > self.rank[upper]:
@@ -52,61 +86,103 @@ class LoopForest:
         self, starts: Iterable[int], within: MachineLoop | None, forward: bool
     ) -> set[int]:
         """The blocks that follow or precede `starts` in one pass of `within`."""
-        header = within.header if within else None
         seen = set(starts)
         pending = list(seen)
         while pending:
             block = self.graph.blocks[pending.pop()]
-            if forward or block.index != header:
-                for other in block.successors if forward else block.predecessors:
-                    inside = within is None or other in within.blocks
-                    if inside and other not in seen and not (forward and other == header):
-                        seen.add(other)
-                        pending.append(other)
+            for edge in block.out_edges if forward else block.in_edges:
+                other = self.graph.edges[edge][forward]
+                inside = (
+                    other in within.blocks and edge not in within.back_edges
+                    if within
+                    else other >= 0
+                )
+                if inside and other not in seen:
+                    seen.add(other)
+                    pending.append(other)
         return seen
 
-    def _add_loop(self, cycle: list[int], parent: MachineLoop | None) -> MachineLoop:
-        blocks = self.graph.blocks
-        loop = MachineLoop(cycle[0], set(cycle), parent, depth=parent.depth + 1 if parent else 1)
-        loop.latches = [block for block in blocks[loop.header].predecessors if block in loop.blocks]
+    def _add_loop(
+        self, cycle: list[int], parent: MachineLoop | None
+    ) -> tuple[MachineLoop, list[list[int]]]:
+        """Also returns the cycles that remain inside it."""
+        blocks, edges, members = self.graph.blocks, self.graph.edges, set(cycle)
+        exiting = [
+            b for b in cycle if any(edges[e].target not in members for e in blocks[b].out_edges)
+        ]
+        doors = [
+            b for b in cycle if b == cycle[0] or not members.issuperset(blocks[b].predecessors)
+        ]
+        if len(doors) > 1:
+            # A pass begins after the test that could have ended the loop.
+            ends_parent = {b for b in exiting if parent and b in parent.exiting} or set(exiting)
+            doors.sort(key=lambda door: ends_parent.isdisjoint(blocks[door].predecessors))
+        headers = doors[:1]
+        while True:
+            order = self._reverse_postorder(headers, members) if len(doors) > 1 else cycle
+            inner = list(self._cycles([block for block in order if block not in headers]))
+            # Jump threading can split a header in two. What then looks like an inner loop
+            # has a door of its own, and holds every exit.
+            split = (c for c in inner if exiting and set(c).issuperset(exiting))
+            twin = next((door for c in split for door in doors if door in c), None)
+            if twin is None:
+                break
+            headers.append(twin)
+        back_edges = {e for b in headers for e in blocks[b].in_edges if edges[e].source in members}
+        loop = MachineLoop(headers[0], members, parent, order, back_edges, exiting)
         for block in cycle:
             self.innermost[block] = loop
-            if any(self.graph.edges[e].target not in loop.blocks for e in blocks[block].out_edges):
-                loop.exiting.append(block)
         if parent:
             parent.children.append(loop)
         self.loops.append(loop)
-        return loop
+        return loop, inner
 
     def _cycles(self, order: list[int]) -> Iterator[list[int]]:
-        """Strongly connected sets by Kosaraju's method, each in flow order."""
+        """Strongly connected sets by Kosaraju's method, from a reverse postorder and in it."""
         blocks = self.graph.blocks
-        unassigned = set(order)
+        unassigned = {block: position for position, block in enumerate(order)}
         for root in order:
             if root not in unassigned:
                 continue
-            unassigned.remove(root)
-            members = [root]
-            for member in members:
+            members = [(unassigned.pop(root), root)]
+            for _, member in members:
                 for predecessor in blocks[member].predecessors:
                     if predecessor in unassigned:
-                        unassigned.remove(predecessor)
-                        members.append(predecessor)
+                        members.append((unassigned.pop(predecessor), predecessor))
             if len(members) > 1 or root in blocks[root].successors:
-                yield sorted(members, key=self.rank.__getitem__)
+                yield [block for _, block in sorted(members)]
 
-    def _spine(self, loop: MachineLoop) -> list[int]:
-        """In flow order, a block is on every cycle if no forward edge passes over it."""
-        spine, furthest = [], 0
-        for block in sorted(loop.blocks, key=self.rank.__getitem__):
-            if self.rank[block] >= furthest and self.innermost[block] is loop:
-                spine.append(block)
-            for successor in self.graph.blocks[block].successors:
-                if successor == loop.header:
-                    return spine
-                if successor in loop.blocks:
-                    furthest = max(furthest, self.rank[successor])
-        return spine
+    def _describe(self, loop: MachineLoop) -> None:
+        """In the order of a pass, a block is on the spine if no forward edge passes over it."""
+        loop.own_blocks = [block for block in loop.order if self.innermost[block] is loop]
+        positions = {block: position for position, block in enumerate(loop.order)}
+        starts = {self.graph.edges[edge].target for edge in loop.back_edges}
+        loop.spine, furthest = [], max((positions[block] for block in starts), default=0)
+        for position, block in enumerate(loop.order):
+            if position >= furthest and self.innermost[block] is loop:
+                loop.spine.append(block)
+            if loop.back_edges.intersection(self.graph.blocks[block].out_edges):
+                return
+            furthest = max(
+                [furthest, *(positions.get(s, 0) for s in self.graph.blocks[block].successors)]
+            )
+
+    def _reverse_postorder(self, roots: list[int], within: Container[int]) -> list[int]:
+        blocks = self.graph.blocks
+        finished, seen = [], set(roots)
+        for root in roots:
+            path = [(root, iter(blocks[root].successors))]
+            while path:
+                block, successors = path[-1]
+                for successor in successors:
+                    if successor not in seen and successor in within:
+                        seen.add(successor)
+                        path.append((successor, iter(blocks[successor].successors)))
+                        break
+                else:
+                    finished.append(block)
+                    path.pop()
+        return finished[::-1]
 
     @cached_property
     def _dominators(self) -> list[int]:
@@ -129,19 +205,3 @@ class LoopForest:
                 if dominators[block] != common:
                     dominators[block], changed = common, True
         return dominators
-
-
-def _reverse_postorder(graph: FlowGraph) -> list[int]:
-    finished, seen = [], {0}
-    path = [(0, iter(graph.blocks[0].successors))]
-    while path:
-        block, successors = path[-1]
-        for successor in successors:
-            if successor not in seen:
-                seen.add(successor)
-                path.append((successor, iter(graph.blocks[successor].successors)))
-                break
-        else:
-            finished.append(block)
-            path.pop()
-    return finished[::-1]

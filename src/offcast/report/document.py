@@ -35,6 +35,7 @@ def _region(result: Result, region: Region) -> dict[str, Any]:
         "intop": work.intop,
         "bytes": work.bytes,
         "math_calls": work.math_calls,
+        "instructions": work.instructions,
     }
     times = {
         "baseline_s": region.baseline_s,

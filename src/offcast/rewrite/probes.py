@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from offcast.binary.flow import Ending
-from offcast.binary.fold.counting import FUNCTION_ENTRY
+from offcast.binary.fold.source_loop import FUNCTION_ENTRY
 from offcast.binary.function import Function
 from offcast.binary.loops import MachineLoop
 from offcast.binary.x86.induction import Induction
@@ -110,8 +110,11 @@ class FunctionProbes:
         return self.word_count - count
 
     def _counting_induction(self, loop: MachineLoop) -> Induction | None:
-        graph, values = self.function.graph, self.function.code.values[loop]
-        if loop.children or len(loop.exiting) > _MOST_EXITS or loop.blocks & set(self.entries[1:]):
+        graph, values = self.function.graph, self.function.code.values(loop)
+        starts = {graph.edges[edge].target for edge in loop.back_edges}
+        if loop.children or loop.has_inner_cycles or starts != {loop.header}:
+            return None
+        if len(loop.exiting) > _MOST_EXITS or loop.blocks & set(self.entries[1:]):
             return None
         for block in (graph.blocks[index] for index in loop.blocks):
             is_side_door = block.index != loop.header and not loop.blocks.issuperset(

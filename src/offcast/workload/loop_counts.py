@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from offcast.binary.fold.counting import FUNCTION_ENTRY
-from offcast.binary.fold.source_loop import SourceLoop, Term
+from offcast.binary.fold.source_loop import FUNCTION_ENTRY, SourceLoop, Term
 from offcast.workload.counts import EntryTrips, FunctionCounts, Row
 
 UNKNOWN = -1
@@ -123,6 +122,8 @@ class _LoopCounter:
                     swapped = found.most == other.fixed_trips
                     found.is_restructured |= bool(swapped.any())
                     is_explained |= swapped
+            if any(inner.fixed_trips and inner.is_restructured for inner in (loop, *loop.children)):
+                is_explained |= found.iterations > 0  # interchanged and then jammed
             accepted = (agrees | is_explained) & (found.calls != UNKNOWN)
         else:
             has_loops = any(child.copies for child in loop.children)

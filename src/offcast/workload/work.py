@@ -46,7 +46,8 @@ def _amounts(operation: Operation) -> Iterator[tuple[str, float]]:
 def _loop_control(function: Function) -> set[int]:
     """The instructions that step a loop's counters or compare them. Unrolling changes how often."""
     control = set()
-    for loop, values in function.code.values.items():
+    for loop in function.code.forest.loops:
+        values = function.code.values(loop)
         control.update(ip for induction in values.inductions for ip in induction.updates)
         for block in (function.graph.blocks[index] for index in loop.exiting):
             if not values.has_computed_exit and block.ending is Ending.BRANCH:

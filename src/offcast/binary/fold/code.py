@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from iced_x86 import Instruction
 
@@ -15,7 +14,12 @@ from offcast.binary.x86.induction import InductionFinder, LoopValues
 
 Selector = Callable[[Origin], bool]
 # What a copy of a loop's body does in proportion to its iterations, the most telling first.
-MEASURES = ("calls", "stores", "flop", "loads", "multiplies")
+EXACT_MEASURES = ("calls", "stores", "flop")
+MEASURES = (*EXACT_MEASURES, "loads", "multiplies")  # compilers merge or replace these two
+
+
+def everything(_: Origin) -> bool:
+    return True
 
 
 @dataclass
@@ -25,10 +29,15 @@ class FunctionCode:
     operations: list[list[Operation]]
     origins: Origins
 
-    @cached_property
-    def values(self) -> dict[MachineLoop, LoopValues]:
-        finder = InductionFinder(self.graph)
-        return {loop: finder.values(loop) for loop in self.forest.loops}
+    def __post_init__(self) -> None:
+        self._inductions = InductionFinder(self.graph)
+        self._values: dict[tuple[MachineLoop, int], LoopValues] = {}
+
+    def values(self, loop: MachineLoop) -> LoopValues:
+        key = loop, len(loop.own_blocks)  # which changes when a cycle in it is dissolved
+        if key not in self._values:
+            self._values[key] = self._inductions.values(loop)
+        return self._values[key]
 
     def work(self, blocks: Iterable[int]) -> Iterator[tuple[Instruction, Operation, Origin]]:
         for block in blocks:
@@ -51,6 +60,15 @@ class FunctionCode:
                 elif operation.name.endswith("_mul") and not operation.flop:
                     amounts["multiplies"] += operation.lanes
         return +amounts
+
+    def usual_lanes(self, blocks: Iterable[int], selects: Selector) -> int:
+        """How many lanes most of the source's operations run in; 0 if none is a vector."""
+        lanes: Counter[tuple[Origin, str]] = Counter()
+        for _, operation, origin in self.work(blocks):
+            if operation.packed and operation.name and operation.element_bytes and selects(origin):
+                lanes[origin, operation.name] += operation.lanes
+        votes = Counter(sorted(count for count in lanes.values() if count.bit_count() == 1))
+        return votes.most_common(1)[0][0] if votes else 0
 
     def is_packed(self, blocks: Iterable[int], selects: Selector) -> bool:
         return any(op.packed for _, op, origin in self.work(blocks) if selects(origin))

@@ -8,11 +8,14 @@ from collections.abc import Hashable
 
 from offcast.binary import names
 from offcast.binary.flow import Ending
-from offcast.binary.fold.code import FunctionCode
+from offcast.binary.fold.code import FunctionCode, everything
 from offcast.binary.fold.origins import NOWHERE, LoopSite, Origin
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.loops import MachineLoop
 from offcast.binary.x86.induction import flag_setter
+
+_LONGEST_RETRY_LOOP = 16
+_OFTEN_UNROLLED = 33  # a loop of fewer iterations
 
 
 class Labels:
@@ -23,13 +26,13 @@ class Labels:
         self.of: dict[MachineLoop, SourceLoop] = {}
         # Loops that OpenMP adds to run a loop's chunks. They stand for no iterations.
         self.chunk_loops: set[MachineLoop] = set()
-        rank = code.forest.rank
-        for loop in sorted(code.forest.loops, key=lambda loop: (loop.depth, rank[loop.header])):
-            self._label(loop)
+        for loop in [loop for loop in code.forest.loops if self._retries_atomic(loop)]:
+            code.forest.dissolve(loop, repeats_parent=False)
+        self._label_all([loop for loop in code.forest.loops if loop.parent is None])
 
     def level_of(self, loop: MachineLoop | None) -> MachineLoop | None:
         """The innermost machine loop, from `loop` outwards, that stands for a source loop."""
-        while loop in self.chunk_loops and loop:
+        while loop and loop in self.chunk_loops:
             loop = loop.parent
         return loop
 
@@ -53,50 +56,81 @@ class Labels:
                 parent.children.append(fresh)
         return self._by_key[parent, key]
 
+    def _retries_atomic(self, loop: MachineLoop) -> bool:
+        """A compare-and-swap loop is one update in the source."""
+        operations = [op for block in loop.blocks for op in self._code.operations[block]]
+        is_short = len(loop.blocks) <= 2 and len(operations) <= _LONGEST_RETRY_LOOP
+        return is_short and any(op.atomic and not op.name for op in operations)
+
+    def _label_all(self, pending: list[MachineLoop]) -> None:
+        rank = self._code.forest.rank
+        while pending:
+            pending.sort(key=lambda loop: rank[loop.header])
+            for loop in pending:
+                self._label(loop)
+            pending = [child for loop in pending for child in loop.children]
+
     def _label(self, loop: MachineLoop) -> None:
         level = self.level_of(loop.parent)
         parent = self.of[level] if level else None
         address = self._code.graph.blocks[loop.header].address
         control = self._control_origins(loop)
-        label: SourceLoop | None = None
-        if loop.parent in self.chunk_loops and loop.parent:
-            label = self.of.get(loop.parent)
+        label = (
+            self.of.get(loop.parent) if loop.parent and loop.parent in self.chunk_loops else None
+        )
         if label is None and (sites := self._vote(loop, control, parent.sites if parent else ())):
             label = self.loop_for(parent, sites, address)
-        if self._runs_chunks(loop, label):
-            self.chunk_loops.add(loop)
-            if label and label.is_work_shared:
-                self.of[loop] = label
+        if self._fetches_chunks(loop):
+            self._add_chunk_loop(loop, label)
             return
-        if label is None and parent and self._is_second_cycle(control, parent):
-            label = parent
-        if label is None:
-            label = self._unwritten_loop(loop, control, parent, address)
-        self.of[loop] = label
-        label.copies.append(loop)
+        while label and (
+            twin := next((c for c in loop.children if self._is_second_cycle(c, label)), None)
+        ):
+            self._code.forest.dissolve(twin, repeats_parent=True)
+        span = label.statement if label else None
+        if span and span.runs_as_nest and loop.height > span.height:
+            self._add_chunk_loop(loop, label)
+            return
+        self.of[loop] = label or self._unwritten_loop(loop, control, parent, address)
+        self.of[loop].copies.append(loop)
+
+    def _fetches_chunks(self, loop: MachineLoop) -> bool:
+        blocks = self._code.graph.blocks
+        return bool(loop.children) and any(
+            names.fetches_openmp_chunk(blocks[b].callee) for b in loop.own_blocks
+        )
+
+    def _add_chunk_loop(self, loop: MachineLoop, label: SourceLoop | None) -> None:
+        self.chunk_loops.add(loop)
+        if label and label.statement and (label.is_work_shared or label.statement.runs_as_nest):
+            self.of[loop] = label
+
+    def _test_origins(self, block: int) -> list[Origin]:
+        """Of a block's closing branch, and of the comparison that decides it."""
+        instructions = self._code.graph.blocks[block].instructions
+        wanted = instructions[-1:]
+        if self._code.graph.blocks[block].ending is Ending.BRANCH:
+            wanted += filter(None, [flag_setter(self._code.graph.blocks[block])])
+        origins = (self._code.origins.of[block][instructions.index(i)] for i in wanted)
+        return [origin for origin in origins if origin.frames]
 
     def _control_origins(self, loop: MachineLoop) -> list[Origin]:
-        """Of the branches that repeat or end the loop, their tests, and its counters' steps."""
+        """Of the tests that repeat or end the loop, and of its counters' steps."""
         code = self._code
-        updates = {ip for value in code.values[loop].inductions for ip in value.updates}
-        origins = []
-        for index in dict.fromkeys([*loop.latches, *loop.exiting, *loop.spine]):
-            if code.forest.innermost[index] is not loop:
-                continue
-            block = code.graph.blocks[index]
-            wanted = set(updates)
-            if block.instructions and (index in loop.latches or index in loop.exiting):
-                setter = flag_setter(block) if block.ending is Ending.BRANCH else None
-                wanted |= {block.instructions[-1].ip, setter.ip if setter else 0}
-            pairs = zip(block.instructions, code.origins.of[index], strict=True)
-            origins += [origin for i, origin in pairs if i.ip in wanted and origin.frames][::-1]
-        return origins
+        if not code.origins.has_lines:
+            return []
+        tests = dict.fromkeys([*code.forest.latches(loop), *loop.exiting])
+        origins = [
+            o for b in tests if code.forest.innermost[b] is loop for o in self._test_origins(b)
+        ]
+        updates = {ip for value in code.values(loop).inductions for ip in value.updates}
+        return origins + [o for i, _, o in code.work(loop.spine) if i.ip in updates and o.frames]
 
     def _vote(
         self, loop: MachineLoop, control: list[Origin], outer: tuple[LoopSite, ...]
     ) -> tuple[LoopSite, ...]:
         """The path from the statements in `outer` to the one that `loop` implements."""
-        if not control and not self._code.origins.rows:
+        if not self._code.origins.has_lines:
             return ()
         origins = Counter(
             o for block in loop.blocks for o in self._code.origins.of[block] if o.frames
@@ -117,58 +151,62 @@ class Labels:
         ]
         deep_enough = [path for path in candidates if path[-1].statement.height >= height]
 
-        def merit(path: tuple[LoopSite, ...]) -> tuple[int, bool, int]:
+        def merit(path: tuple[LoopSite, ...]) -> tuple[int, bool, bool, int]:
+            bounds = path[-1].statement.bounds
+            stays_a_loop = not bounds or (bounds.trips or _OFTEN_UNROLLED) >= _OFTEN_UNROLLED
             holds_all = 10 * inside[path] >= 9 * total
-            return in_header[path], holds_all, -len(path) if height or not holds_all else len(path)
+            depth = -len(path) if height or not holds_all else len(path)
+            return in_header[path], stays_a_loop, holds_all, depth
 
         return max(deep_enough or candidates, key=merit, default=outer)[len(outer) :]
 
-    def _runs_chunks(self, loop: MachineLoop, label: SourceLoop | None) -> bool:
-        if not loop.children:
+    def _is_second_cycle(self, inner: MachineLoop, label: SourceLoop) -> bool:
+        """Jump threading copies a loop's test, and each copy may close a cycle of its own."""
+        forest = self._code.forest
+        assert inner.parent
+        if label.statement and label.statement.runs_as_nest and not label.statement.height:
             return False
-        blocks = self._code.graph.blocks
-        if any(names.fetches_openmp_chunk(blocks[index].callee) for index in loop.own_blocks):
-            return True
-        span = label.statement if label else None
-        return bool(span and span.runs_as_nest and loop.height > span.height)
-
-    @staticmethod
-    def _is_second_cycle(control: list[Origin], parent: SourceLoop) -> bool:
-        """A `continue` can become an inner cycle through the same loop's header."""
-        in_header = [o for o in control if o.in_header and o.loops == parent.sites]
-        return bool(parent.site) and 2 * len(in_header) > len(control)
+        ends_both = [
+            b for b in inner.exiting if b in inner.parent.exiting and forest.innermost[b] is inner
+        ]
+        if not any(
+            o.in_header and o.loops == label.sites for b in ends_both for o in self._test_origins(b)
+        ):
+            return False
+        control = self._control_origins(inner)
+        return bool(inner.children) or not any(
+            o.in_header and len(o.loops) > len(label.sites) for o in control
+        )
 
     def _unwritten_loop(
         self, loop: MachineLoop, control: list[Origin], parent: SourceLoop | None, address: int
     ) -> SourceLoop:
         code = self._code
-        origins = control or [o for _, _, o in code.work(sorted(loop.blocks)) if o.frames]
-        lines = Counter(origin.lines for origin in origins)
-        origin = max(origins, key=lambda origin: lines[origin.lines], default=NOWHERE)
-        fresh = SourceLoop(0, parent, None, origin.frames, address)
-        fresh.is_work_shared = (
-            parent is None
-            and any(names.shares_openmp_work(block.callee) for block in code.graph.blocks)
-            and not origin.loops
-            and loop.parent in (None, *self.chunk_loops)
-        )
+        origins = control or [o for _, _, o in code.work(loop.order) if o.frames]
+        lines = Counter(origin.user_lines for origin in origins)
+        origin = max(origins, key=lambda origin: lines[origin.user_lines], default=NOWHERE)
         if not origin.frames and (main := self._vector_loop_before(loop, parent)):
             return main
-        return self._get(parent, origin.lines or address, fresh)
+        fresh = SourceLoop(0, parent, None, origin.frames, address)
+        if parent is None and not origin.loops:
+            fresh.is_work_shared = any(
+                names.shares_openmp_work(b.callee) for b in code.graph.blocks
+            )
+        return self._get(parent, origin.user_lines or address, fresh)
 
     def _vector_loop_before(
         self, loop: MachineLoop, parent: SourceLoop | None
     ) -> SourceLoop | None:
         """Without lines, a remainder loop is known by doing a fraction of its neighbour's work."""
-        code = self._code
         siblings = parent.children if parent else [s for s in self.loops if not s.parent]
-        if loop.children or not siblings or not siblings[-1].copies:
+        if loop.children or not siblings or not 0 < len(siblings[-1].copies) < 3:
             return None
-        main = siblings[-1].copies[0]
-        if main.children or main.parent is not loop.parent:
+        other = siblings[-1].copies[0]
+        if other.children or other.parent is not loop.parent:
             return None
-        wide, narrow = (code.amounts(copy.spine, lambda _: True) for copy in (main, loop))
-        ratios = {wide[m] / narrow[m] if narrow[m] else 0 for m in {*wide, *narrow} - {"loads"}}
-        ratio = ratios.pop() if len(ratios) == 1 else 0
-        is_fraction = ratio in (2, 4, 8, 16, 32, 64, 128, 256) and len(siblings[-1].copies) < 3
-        return siblings[-1] if is_fraction else None
+        first, second = (self._code.amounts(copy.spine, everything) for copy in (other, loop))
+        measures = {*first, *second} - {"loads"}
+        ratios = {max(first[m], second[m]) / (min(first[m], second[m]) or -1) for m in measures}
+        return (
+            siblings[-1] if len(ratios) == 1 and ratios <= {2, 4, 8, 16, 32, 64, 128, 256} else None
+        )

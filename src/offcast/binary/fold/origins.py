@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from offcast.binary import names
@@ -31,6 +32,12 @@ class Origin(NamedTuple):
     def lines(self) -> tuple[tuple[str, int], ...]:
         return tuple((frame.file, frame.line) for frame in self.frames)
 
+    @property
+    def user_lines(self) -> tuple[tuple[str, int], ...]:
+        """Up to the call that leads into a system header, unless the function itself is in one."""
+        own = tuple(takewhile(lambda line: not names.is_system_source(line[0]), self.lines))
+        return own or self.lines
+
 
 NOWHERE = Origin()
 
@@ -51,6 +58,8 @@ class Origins:
             else [NOWHERE] * len(block.instructions)
             for block in graph.blocks
         ]
+
+        self.has_lines = len(self._interned) > 1
 
     def rows_between(self, start: int, end: int) -> list[LineRow]:
         return self.rows[

@@ -1,73 +1,185 @@
 """Finds the iterations that run in straight-line code before or after a machine loop."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Hashable
 
-from offcast.binary.fold.code import MEASURES, FunctionCode, Selector
+from offcast.binary.flow import Ending
+from offcast.binary.fold.code import EXACT_MEASURES, FunctionCode, Selector, everything
 from offcast.binary.loops import MachineLoop
+
+Stretch = tuple[int, ...]  # blocks that only calls divide
 
 
 class Remainders:
-    def __init__(self, code: FunctionCode, blocks: list[int], selects: Selector) -> None:
-        """`blocks` lie beside the loop's copies, in flow order."""
+    """Around one machine loop. Most code beside a loop was merely hoisted or sunk out of it."""
+
+    def __init__(
+        self,
+        code: FunctionCode,
+        copy: MachineLoop,
+        blocks: list[int],
+        selects: Selector,
+        may_branch: bool,
+    ) -> None:
+        """`blocks` lie beside the loop, in flow order."""
         self._code = code
+        self._copy = copy
         self._selects = selects
-        amounts = ((block, code.amounts([block], selects)) for block in blocks)
-        self._amounts = {block: amount for block, amount in amounts if amount}
-
-    def scalar_body(self) -> Counter[str] | None:
-        """One iteration's work, where a chain of blocks runs the last few one at a time."""
-        shapes = Counter(
-            tuple(sorted((m, n) for m, n in amounts.items() if m not in ("loads", "multiplies")))
-            for block, amounts in self._amounts.items()
-            if not self._code.is_packed([block], self._selects)
+        self._per_pass = code.amounts(copy.spine, everything)
+        self._has_side_work = code.amounts(copy.blocks, everything) != self._per_pass
+        self._branches = may_branch or self._has_side_work
+        amounts = {
+            s: amount for s in self._stretches(blocks) if (amount := code.amounts(s, selects))
+        }
+        self._after, self._before = (
+            {stretch: amount for stretch, amount in amounts.items() if stretch[0] in near}
+            for forward in (True, False)
+            for near in [
+                code.forest.reachable([copy.header] if amounts else [], copy.parent, forward)
+            ]
         )
-        if not shapes or len({shape for shape in shapes if shape}) != 1:
-            return None
-        shape, count = max(shapes.items(), key=lambda item: len(item[0]))
-        return Counter(dict(shape)) if count > 1 else None
+        self._chain = self._find_chain()
 
-    def weights(self, copy: MachineLoop, width: int, strict: bool) -> dict[int, int]:
-        """The iterations that each block runs, measured against one pass of `copy`.
+    @property
+    def scalar_body(self) -> Counter[str] | None:
+        """One iteration's work, where straight-line code runs the last few one at a time."""
+        if self._chain:
+            return self._after[self._chain[0]]
+        for stretch, amounts in self._after.items():
+            fractions = {self._per_pass[measure] / amounts[measure] for measure in amounts}
+            is_whole = len(amounts) > 1 and amounts.keys() == self._per_pass.keys()
+            if is_whole and fractions in ({2}, {4}) and not self._is_packed(stretch):
+                return amounts
+        return None
 
-        Unless the loop needs a remainder, a block counts only if it does all that a pass does:
-        most code beside a loop was merely hoisted or sunk out of it."""
-        per_pass = self._code.amounts(copy.spine, lambda _: True)
-        measures = [m for m in MEASURES if per_pass[m]]
-        by_measure = {
-            m: {b: w for b, a in self._amounts.items() if (w := a[m] * width // per_pass[m])}
-            for m in measures
+    def weights(self, width: int, strict: bool) -> dict[Stretch, int]:
+        """The iterations that each stretch runs. If `strict`, it must do all that a pass does."""
+        weights = {
+            s: self._whole_copies(a, width)
+            for s, a in self._before.items()
+            if self._is_peeled(s, a)
         }
-        decisive = [m for m in measures if m not in ("loads", "multiplies")]
-        if not {"calls", "stores"} & set(decisive):
-            decisive = [m for m in measures if m != "multiplies"] or measures
-        whole = {
-            b: w
-            for b in self._amounts
-            if (w := min((by_measure[m].get(b, 0) for m in decisive), default=0))
+        if strict:
+            whole = (s for s, a in self._after.items() if self._does_everything(a))
+            weights |= {
+                stretch: self._whole_copies(self._after[stretch], width) for stretch in whole
+            }
+        elif self._branches or not any(self._per_pass[measure] for measure in EXACT_MEASURES):
+            weights |= dict.fromkeys(self._chain, 1)
+            others = {
+                stretch: amounts
+                for stretch, amounts in self._after.items()
+                if not self._chain
+                or (self._is_packed(stretch) and not self._dominates(self._chain[0], stretch))
+            }
+            for stretch, weight in self._by_measure(others, width).items():
+                if not self._is_conditional_part(stretch, weights):
+                    weights[stretch] = weight
+        else:
+            weights |= self._by_measure(self._after, width)
+        return {stretch: weight for stretch, weight in weights.items() if weight}
+
+    def _stretches(self, blocks: list[int]) -> list[Stretch]:
+        stretches: dict[int, Stretch] = {}  # by their last block
+        for index in blocks:
+            predecessors = self._code.graph.blocks[index].predecessors
+            follows_call = (
+                len(predecessors) == 1
+                and self._code.graph.blocks[predecessors[0]].ending is Ending.CALL
+            )
+            stretches[index] = (
+                *(stretches.pop(predecessors[0], ()) if follows_call else ()),
+                index,
+            )
+        return list(stretches.values())
+
+    def _is_packed(self, stretch: Stretch) -> bool:
+        return self._code.is_packed(stretch, self._selects)
+
+    def _dominates(self, upper: Stretch, lower: Stretch) -> bool:
+        return self._code.forest.dominates(upper[0], lower[0])
+
+    def _find_chain(self) -> list[Stretch]:
+        """Scalar stretches that repeat one shape, with a test of the loop between them."""
+        shapes: dict[Hashable, list[Stretch]] = {}
+        for stretch, amounts in self._after.items():
+            if not self._is_packed(stretch):
+                shapes.setdefault(tuple(amounts[m] for m in EXACT_MEASURES), []).append(stretch)
+        for alike in shapes.values():
+            # The start of an iteration is the only part of a branching body that all run.
+            chain = [
+                s
+                for s in alike
+                if s == alike[0] or not self._branches or self._follows_loop_test(s)
+            ]
+            if len(chain) > 1 and all(self._dominates(chain[0], stretch) for stretch in chain):
+                return chain
+        return []
+
+    def _follows_loop_test(self, stretch: Stretch) -> bool:
+        code = self._code
+        pending, seen = list(code.graph.blocks[stretch[0]].predecessors), {stretch[0]}
+        while pending:
+            other = code.graph.blocks[pending.pop()]
+            if other.ending is Ending.BRANCH:
+                origins = code.origins.of[other.index]
+                return any(origin.in_header for origin in origins[-2:]) or not origins[-1].loops
+            if other.index not in seen:
+                seen.add(other.index)
+                pending += other.predecessors
+        return False
+
+    def _is_conditional_part(self, stretch: Stretch, weights: dict[Stretch, int]) -> bool:
+        is_below = any(
+            other in self._after and self._dominates(other, stretch) for other in weights
+        )
+        return self._branches and is_below and not self._follows_loop_test(stretch)
+
+    def _whole_copies(self, amounts: Counter[str], width: int) -> int:
+        exact = [m for m in EXACT_MEASURES if self._per_pass[m]] or list(self._per_pass)
+        return min(amounts[m] * width // self._per_pass[m] for m in exact)
+
+    def _does_everything(self, amounts: Counter[str]) -> bool:
+        measures = self._per_pass.keys() - {"multiplies"}
+        return len(measures) > 1 and not self._has_side_work and measures <= amounts.keys()
+
+    def _is_peeled(self, stretch: Stretch, amounts: Counter[str]) -> bool:
+        """An operation that was hoisted is no longer in the loop."""
+
+        def arithmetic(blocks: Stretch | list[int]) -> set[Hashable]:
+            return {
+                (o, op.name) for _, op, o in self._code.work(blocks) if op.flop and self._selects(o)
+            }
+
+        if not self._does_everything(amounts):
+            return False
+        return bool(amounts["stores"] or amounts["calls"]) or arithmetic(stretch) <= arithmetic(
+            self._copy.spine
+        )
+
+    def _by_measure(self, stretches: dict[Stretch, Counter[str]], width: int) -> dict[Stretch, int]:
+        """Sunk stores and horizontal sums add to one measure and never to all, so the least wins."""
+        per_pass = self._per_pass
+        measures = [measure for measure in EXACT_MEASURES if per_pass[measure]]
+        if self._has_side_work and per_pass["loads"]:
+            measures = ["loads"]
+        elif per_pass["loads"] and not (per_pass["calls"] or per_pass["stores"]):
+            measures.append("loads")
+        if not measures:
+            return self._by_lanes(stretches, width)
+        found = [{s: a[m] * width // per_pass[m] for s, a in stretches.items()} for m in measures]
+        return min(found, key=lambda weights: sum(weights.values()))
+
+    def _by_lanes(self, stretches: dict[Stretch, Counter[str]], width: int) -> dict[Stretch, int]:
+        """For a loop that works in integer registers alone."""
+        code = self._code
+
+        def vector_origins(blocks: Stretch | list[int]) -> int:
+            return len({origin for _, op, origin in code.work(blocks) if op.packed and op.name})
+
+        return {
+            stretch: lanes
+            for stretch in stretches
+            if 2 * vector_origins(stretch) > vector_origins(self._copy.spine)
+            and (lanes := code.usual_lanes(stretch, self._selects)) < width
         }
-        if strict or not decisive:
-            branches = self._code.amounts(copy.blocks, lambda _: True) != per_pass
-            return whole if len(measures) > 1 and not branches else {}
-
-        forest = self._code.forest
-        after = forest.reachable([copy.header], copy.parent, forward=True)
-        peeled = {b: w for b, w in whole.items() if b not in after and len(measures) > 1}
-        following = {m: {b: w for b, w in by_measure[m].items() if b in after} for m in measures}
-        if all(self._is_chain(following[m]) for m in decisive):
-            # Sunk stores and horizontal sums add to one measure, and never to all.
-            best = min((following[m] for m in decisive), key=lambda found: sum(found.values()))
-            if best or len(self._amounts.keys() & after) < 3:
-                return peeled | best
-        # The body branches, so only what precedes the branch is done by every iteration.
-        chains = [
-            following[m]
-            for m in reversed(measures)
-            if following[m] and self._is_chain(following[m])
-        ]
-        return peeled | (following.get("loads") or chains[0] if chains else {})
-
-    def _is_chain(self, weights: dict[int, int]) -> bool:
-        """Whether each single iteration's block can only run after the one before."""
-        single = [block for block, weight in weights.items() if weight == 1]
-        return all(self._code.forest.dominates(a, b) for a, b in pairwise(single))

@@ -1,12 +1,15 @@
 """A source loop, and how to get its figures from the counts of a function's places."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from offcast.binary.debug_info import Frame
 from offcast.binary.fold.origins import LoopSite
 from offcast.binary.loops import MachineLoop
 from offcast.binary.source.outline import Span
+
+FUNCTION_ENTRY = -1  # as a place: the calls of the function
 
 
 class Term(NamedTuple):
@@ -42,7 +45,7 @@ class SourceLoop:
     def statement(self) -> Span | None:
         return self.site.statement if self.site else None
 
-    @property
+    @cached_property
     def sites(self) -> tuple[LoopSite, ...]:
         """Its own statement and those around it, outermost first."""
         return (self.parent.sites if self.parent else ()) + ((self.site,) if self.site else ())

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Hashable
 from math import gcd
 
-from offcast.binary.fold.code import MEASURES, FunctionCode, Selector
+from offcast.binary.fold.code import MEASURES, FunctionCode, Selector, everything
 from offcast.binary.fold.origins import Origin
+from offcast.binary.fold.passes import repeated_bodies
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.loops import MachineLoop
+from offcast.binary.source.outline import Span
 from offcast.binary.x86.registers import NUMBERS
-
-_WIDEST_STATEMENT_GROUP = 4  # statements that compilers commonly merge into one vector operation
 
 
 class Widths:
-    """For the copies of one source loop that share an enclosing machine loop."""
+    """For the copies of one source loop. `selects` tells its instructions from others."""
 
     def __init__(self, code: FunctionCode, loop: SourceLoop, selects: Selector) -> None:
         self._code = code
@@ -22,30 +22,41 @@ class Widths:
         self._selects = selects
 
     def of(
-        self, copies: list[MachineLoop], scalar_body: Counter[str] | None
-    ) -> dict[MachineLoop, int]:
+        self, copy: MachineLoop, siblings: list[MachineLoop], scalar_body: Counter[str] | None
+    ) -> int:
         """`scalar_body` is the work of one iteration, if straight-line code shows it."""
-        widths = {}
-        for copy in copies:
-            if copy.children:
-                widths[copy] = self._outer_width(copy)
-                continue
-            guess = self._guess(copy)
-            amounts = self._amounts(copy)
-            related = [
-                c for c in copies if not c.children and c is not copy and self._related(c, copy)
-            ]
-            unit = scalar_body or min(map(self._amounts, related), key=_size, default=None)
-            if unit is not None and _size(unit) < _size(amounts):
-                widths[copy] = self._by_ratio(copy, amounts, unit, guess)
-            elif any(_size(self._amounts(other)) >= 2 * _size(amounts) for other in related):
-                widths[copy] = 1  # the last remainder must take iterations one at a time
-            else:
-                widths[copy] = self._without_reference(copy, guess)
-        return widths
+        if copy.children:
+            return self._outer_width(copy)
+        code, guess = self._code, self._guess(copy)
+        amounts = code.amounts(copy.spine, everything)
+        unit, unit_width = scalar_body, 1
+        if unit is None:
+            smaller = [c for c in siblings if not c.children and self._size(c) < self._size(copy)]
+            reference = min(
+                (c for c in smaller if self._related(c, copy)), key=self._size, default=None
+            )
+            if reference is None:
+                return guess
+            unit, unit_width = code.amounts(reference.spine, everything), self._guess(reference)
+        ratios = [
+            amounts[m] * unit_width // unit[m]
+            for m in MEASURES
+            if unit[m] and amounts[m] > unit[m] and amounts[m] * unit_width % unit[m] == 0
+        ]
+        if guess in ratios or (scalar_body and all(ratio < guess for ratio in ratios)):
+            return guess
+        if not self._is_packed(copy):
+            advance = self._advance(copy, with_counters=True)
+            return next((ratio for ratio in ratios if advance and advance % ratio == 0), guess)
+        if amounts.keys() == {"multiplies"}:
+            return guess
+        return next((ratio for ratio in ratios if ratio.bit_count() == 1), guess)
 
-    def _amounts(self, copy: MachineLoop) -> Counter[str]:
-        return self._code.amounts(copy.spine, lambda _: True)
+    def _size(self, copy: MachineLoop) -> int:
+        return sum(op.lanes for _, op, _ in self._code.work(copy.spine))
+
+    def _is_packed(self, copy: MachineLoop) -> bool:
+        return self._code.is_packed(copy.spine, self._selects)
 
     def _related(self, one: MachineLoop, other: MachineLoop) -> bool:
         """Whether one entry may run both, unlike the versions of an unswitched loop."""
@@ -53,53 +64,22 @@ class Widths:
         first, second = sorted((one, other), key=lambda copy: forest.rank[copy.header])
         return second.header in forest.reachable([first.header], first.parent, forward=True)
 
-    def _by_ratio(
-        self, copy: MachineLoop, amounts: Counter[str], unit: Counter[str], guess: int
-    ) -> int:
-        ratios = [
-            amounts[m] // unit[m]
-            for m in MEASURES
-            if unit[m] and amounts[m] % unit[m] == 0 < amounts[m]
-        ]
-        if guess in ratios and guess > 1:
-            return guess
-        packed = self._code.is_packed(copy.spine, lambda _: True)
-        advance = self._advance(copy, with_counters=not packed)
-        plausible = [r for r in ratios if r > 1 and advance % r == 0 and (packed or advance)]
-        return Counter(plausible).most_common(1)[0][0] if plausible else guess
-
-    def _without_reference(self, copy: MachineLoop, guess: int) -> int:
-        """Two statements in one register look like two iterations of one statement."""
-        span = self._loop.statement
-        if span and 1 < guess <= min(span.statements, _WIDEST_STATEMENT_GROUP):
-            if self._code.is_packed(copy.spine, self._selects):
-                merged = self._distinct_stores(copy) < span.statements
-                self._loop.is_approximate |= merged and self._loop.fixed_trips is None
-                return 1 if merged else guess
-        return guess
-
-    def _distinct_stores(self, copy: MachineLoop) -> int:
-        return len({origin for _, op, origin in self._code.work(copy.spine) if op.store_bytes})
-
     def _guess(self, copy: MachineLoop) -> int:
-        """From the copy alone: the width divides its work and how far its values advance."""
-        if not self._code.is_packed(copy.spine, self._selects):
-            return self._unrolling(copy)
-        elements: Counter[str] = Counter()
-        work = [(op, o) for _, op, o in self._code.work(copy.spine) if self._selects(o)]
-        is_float = any(op.flop for op, _ in work)
-        for operation, origin in work:
-            share = self._own_share(origin)
-            if operation.flop or operation.name.startswith("call_"):
-                elements["float"] += operation.lanes * share
-            elif not is_float and operation.packed and operation.name and operation.element_bytes:
-                elements["integer"] += operation.lanes * share
-            if operation.store_bytes and operation.packed:
-                elements["stores"] += operation.lanes * share
+        """From the copy alone: the width divides its work and how far its accesses advance."""
+        if not self._is_packed(copy):
+            bodies = repeated_bodies(self._code, self._loop, copy)
+            return (
+                len(bodies) if bodies and set(bodies) <= set(copy.spine) else self._unrolling(copy)
+            )
+        elements: dict[str, float] = {"float": 0, "stores": 0}
+        for _, operation, origin in self._code.work(copy.spine):
+            share = operation.lanes * self._own_share(origin) * self._selects(origin)
+            elements["float"] += share * bool(operation.flop or operation.name.startswith("call_"))
+            elements["stores"] += share * bool(operation.store_bytes)
         counts = [round(count) for count in elements.values() if abs(count - round(count)) < 1e-9]
         advance = self._advance(copy, with_counters=False)
-        if not advance:  # nothing in memory shows it, so go by the registers alone
-            counts.append(self._unrolling(copy, lanes=True))
+        if not elements["float"] and not (advance and elements["stores"]):
+            counts.append(self._code.usual_lanes(copy.spine, self._selects))
         return gcd(advance, *counts) or 1
 
     def _own_share(self, origin: Origin) -> float:
@@ -110,100 +90,112 @@ class Widths:
             share /= (bounds and bounds.trips) or float("inf")
         return share
 
-    def _unrolling(self, copy: MachineLoop, lanes: bool = False) -> int:
+    def _unrolling(self, copy: MachineLoop) -> int:
         """The largest width at which most of the source's operations appear that often."""
+        bound = self._advance(copy, with_counters=True)
+        if bound < 2:
+            return 1
         appearances: Counter[Hashable] = Counter()
-        updates = {ip for value in self._code.values[copy].inductions for ip in value.updates}
-        for instruction, operation, origin in self._code.work(copy.spine):
+        updates = {ip for value in self._code.values(copy).inductions for ip in value.updates}
+        for instruction, operation, origin in self._code.work(copy.own_blocks):
             is_own = len(origin.loops) <= len(self._loop.sites) and not origin.in_header
-            if is_own and instruction.ip not in updates and (operation.packed or not lanes):
-                if origin.frames or lanes:
-                    appearances[origin.frames, operation.name] += operation.lanes
+            if is_own and origin.frames and instruction.ip not in updates:
+                appearances[origin.frames, operation.name] += 1
+        # Only columns tell two operations in one line from one operation done twice.
+        if not any(
+            origin.frames[-1].column
+            for _, _, origin in self._code.work(copy.spine)
+            if origin.frames
+        ):
+            return 1
         counts = list(appearances.values())
-        bound = gcd(*counts) if lanes else self._advance(copy, with_counters=True)
+        branches = len(copy.spine) < len(copy.own_blocks)  # then some copies have copies
         for width in range(min(bound, max(counts, default=1)), 1, -1):
-            fitting = [count for count in counts if count % width == 0]
-            if bound % width == 0 and 4 * sum(fitting) >= 3 * sum(counts):
+            fitting = [
+                count for count in counts if count % width == 0 or (branches and count > width)
+            ]
+            if bound % width == 0 and 3 * sum(fitting) >= 2 * sum(counts):
                 return width
         return 1
 
     def _advance(self, copy: MachineLoop, with_counters: bool) -> int:
         """A multiple of the width, from elements passed and counters stepped; 0 if unknown."""
-        values = self._code.values[copy]
+        values = self._code.values(copy)
         advance, addressing = 0, set()
         for instruction, operation, origin in self._code.work(copy.spine):
             if (operation.load_bytes or operation.store_bytes) and self._selects(origin):
                 addressing |= {
-                    NUMBERS.get(instruction.memory_base),
-                    NUMBERS.get(instruction.memory_index),
+                    NUMBERS.get(r, -1) for r in (instruction.memory_base, instruction.memory_index)
                 }
                 stride, size = values.stride(instruction), operation.element_bytes
                 if stride and size and stride % size == 0:
                     advance = gcd(advance, stride // size)
         if with_counters:
-            counters = [v for v in values.inductions if v.register not in addressing - {None}]
-            advance = gcd(advance, *(value.step or 0 for value in counters))
+            advance = gcd(
+                advance, *(v.step or 0 for v in values.inductions if v.register not in addressing)
+            )
         return advance
 
     def _outer_width(self, copy: MachineLoop) -> int:
         """More than one only if the compiler ran several iterations through one inner loop."""
-        if not self._loop.frames:
+        span = self._loop.statement
+        if span is None or span.bounds is None or any(child.children for child in copy.children):
             return 1
-        code = self._code
-        inner = [op for child in copy.children for _, op, _ in code.work(child.spine) if op.flop]
-        if inner and all(op.packed for op in inner) and not any(c.children for c in copy.children):
-            depth = len(self._loop.sites)
-            own = Widths(
-                code, self._loop, lambda o: len(o.loops) <= depth and self._loop.site is not None
-            )
-            if code.is_packed(copy.spine, own._selects):
-                width = gcd(own._guess(copy), sum(op.lanes for op in inner))
-                if any(own._keeps_lanes_apart(child, width) for child in copy.children):
-                    return width
-        return self._jamming(copy)
+        return self._outer_lanes(copy) or self._jamming(copy)
 
-    def _keeps_lanes_apart(self, inner: MachineLoop, width: int) -> bool:
-        """An inner loop that was itself vectorised passes at least a vector in every array."""
-        values = self._code.values[inner]
-        strides = (
-            (
-                values.stride(i),
-                op.lanes * op.element_bytes if op.packed else op.element_bytes * width,
-            )
-            for i, op, _ in self._code.work(inner.spine)
-            if op.load_bytes
+    def _outer_lanes(self, copy: MachineLoop) -> int | None:
+        code, depth = self._code, len(self._loop.sites)
+        inner = [op for child in copy.children for _, op, _ in code.work(child.spine) if op.flop]
+        own = Widths(code, self._loop, lambda origin: len(origin.loops) <= depth)
+        if not inner or not all(op.packed for op in inner) or not own._is_packed(copy):
+            return None
+        width = gcd(own._guess(copy), sum(op.lanes for op in inner))
+        # An inner loop that was itself vectorised passes a whole vector in every array.
+        for child in copy.children:
+            for instruction, operation, _ in code.work(child.spine):
+                stride = code.values(child).stride(instruction)
+                vector_bytes = operation.element_bytes * (
+                    operation.lanes if operation.packed else width
+                )
+                if operation.load_bytes and (
+                    stride is None or (stride and abs(stride) != vector_bytes)
+                ):
+                    return width if width > 1 else None
+        return None
+
+    def _header_marks(self, copy: MachineLoop, span: Span | None) -> int:
+        """How often a pass is marked as running both the increment and the test of `span`."""
+        code = self._code
+        marks = Counter(
+            (row.line, row.column)
+            for block in (code.graph.blocks[index] for index in copy.spine)
+            if block.instructions
+            for row in code.origins.rows_between(block.address + 1, block.instructions[-1].ip + 1)
+            if span and row.begins_statement and span.start < (row.line, row.column) < span.body[0]
         )
-        return any(stride is None or (stride and abs(stride) != size) for stride, size in strides)
+        return min(marks.values()) if len(marks) == 2 and not self._loop.frames[-1].fortran else 0
 
     def _jamming(self, copy: MachineLoop) -> int:
-        span = self._loop.statement
-        if span is None or span.bounds is None or not copy.children:
-            return 1
-        # GCC marks each statement that it copies, this loop's increment included.
-        for child in copy.children:
-            marks = Counter(
-                (row.line, row.column)
-                for block in (self._code.graph.blocks[index] for index in child.spine)
-                if block.instructions and not child.children
-                for row in self._code.origins.rows_between(
-                    block.address + 1, block.instructions[-1].ip + 1
-                )
-                if row.begins_statement and span.start < (row.line, row.column) < span.body[0]
-            )
-            if (
-                len(marks) == 2
-                and len(set(marks.values())) == 1
-                and not self._loop.frames[-1].fortran
-            ):
-                return 1 + max(marks.values())
-        steps = [abs(value.step) for value in self._code.values[copy].inductions if value.step]
-        is_even = all(self._amounts(child)["flop"] % 2 == 0 for child in copy.children)
-        return 2 if steps and min(steps) == 2 * abs(span.bounds.step) and is_even else 1
-
-
-def _size(amounts: Counter[str]) -> int:
-    return (
-        amounts["stores"]
-        + amounts["loads"]
-        + 8 * (amounts["flop"] + amounts["calls"] + amounts["multiplies"])
-    )
+        span, code = self._loop.statement, self._code
+        assert span
+        # GCC marks each C statement that it copies. A jammed inner loop holds this loop's
+        # increment between each two copies of its own.
+        for inner in (inner for inner in self._loop.children if inner.statement):
+            for child in (child for child in inner.copies if child.parent is copy):
+                between, own = (self._header_marks(child, s) for s in (span, inner.statement))
+                if 0 < between < own and own % (own - between) == 0:
+                    return own // (own - between)
+        # Otherwise the inner loop shows it, by doing more for each element than its other copy.
+        for inner in self._loop.children:
+            measurer = Widths(code, inner, everything)
+            densities = {
+                other: code.amounts(other.spine, everything)["flop"] / measurer._guess(other)
+                for other in inner.copies
+            }
+            jammed = {density for other, density in densities.items() if other.parent is copy}
+            plain = {density for other, density in densities.items() if other.parent is not copy}
+            has_versions = not inner.statement or inner.statement.children
+            is_comparable = not has_versions and len(jammed) == len(plain) == 1 and min(plain)
+            if is_comparable and (ratio := min(jammed) / min(plain)) in (2, 4):
+                return int(ratio)
+        return 1

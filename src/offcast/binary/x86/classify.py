@@ -181,8 +181,8 @@ class _Classifier:
                 operation = operation._replace(touches_frame=True)
             elif self._is_data(instruction):
                 operation = form.with_access
-                if instruction.has_lock_prefix or instruction.mnemonic == Mnemonic.XCHG:
-                    operation = operation._replace(atomic=True)
+            if instruction.has_lock_prefix or instruction.mnemonic == Mnemonic.XCHG:
+                operation = operation._replace(atomic=True)
         elif form.may_clear and instruction.op1_register == (instruction.op2_register or first):
             operation = NOTHING
         elif NUMBERS.get(first) == RSP or (
@@ -225,7 +225,7 @@ class _Classifier:
 def _with_element_sizes(operations: list[Operation]) -> list[Operation]:
     """A vector move does not say what it moves; the arithmetic beside it does."""
     sizes = Counter(o.element_bytes for o in operations if o.name and o.element_bytes and o.packed)
-    if not sizes:
+    if not sizes or any(o.name == "convert" and o.packed for o in operations):
         return operations
     size = sizes.most_common(1)[0][0]
     return [

@@ -8,7 +8,7 @@ from iced_x86 import Code, Decoder, Instruction, MemoryOperand, OpKind, Register
 from offcast.binary import names
 from offcast.binary.elf import Elf
 from offcast.binary.flow import OUTSIDE, Block, Ending, Way
-from offcast.binary.fold.counting import FUNCTION_ENTRY
+from offcast.binary.fold.source_loop import FUNCTION_ENTRY
 from offcast.rewrite.probes import FunctionProbes
 from offcast.rewrite.x86 import encoding as x86
 from offcast.rewrite.x86.assembly import Assembly

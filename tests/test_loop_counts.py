@@ -1,0 +1,43 @@
+"""Calls, iterations and FLOP describe the source loop, whatever the compiler made of it."""
+
+import subprocess
+
+import pytest
+from expectations import mismatches
+from support import CPU_FLAGS, LEVELS, build, collect
+
+BUILDS = [
+    ("loops.c", "gcc"),
+    ("loops.c", "clang"),
+    ("loops.cpp", "g++"),
+    ("loops.cpp", "clang++"),
+    ("loops.f90", "gfortran"),
+    ("openmp.c", "gcc"),
+    ("openmp.c", "clang"),
+    ("openmp.f90", "gfortran"),
+]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(("source", "compiler"), BUILDS)
+def test_counts_equal_arithmetic(tmp_path, source, compiler, level):
+    openmp = ["-fopenmp"] if source.startswith("openmp") else []
+    program = build(tmp_path, source, *LEVELS[level], *openmp, compiler=compiler)
+    threads = {"OMP_NUM_THREADS": "4"}
+    # 127 leaves a remainder at every vector width.
+    result = collect(tmp_path, program, 127, 3, env=threads)
+    assert mismatches(result, source, n=127, r=3) == []
+    assert ("unoptimised" in result.warnings) == (level == "O0")
+
+
+@pytest.mark.skipif("avx512f" not in CPU_FLAGS, reason="the CPU lacks AVX-512")
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_zmm_code_runs_and_is_folded(tmp_path, compiler):
+    program = build(tmp_path, "loops.c", *LEVELS["native"], compiler=compiler)
+    listing = subprocess.check_output(["objdump", "--disassemble=triad", program], text=True)
+    assert "zmm" in listing
+    result = collect(tmp_path, program, 255, 2)
+    triad = result.region_at("loops.c", "bytes=24*r*n")
+    assert (triad["iterations"], triad["flop"]) == (510, 1020)
+    # Scalar or narrower code would need more than one instruction for each of these iterations.
+    assert triad["instructions"] < 510
