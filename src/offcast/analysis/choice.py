@@ -23,7 +23,7 @@ def _obstacle(
     if is_too_small(region, baseline_s):
         return "too-small", "it takes under 20 ms and under 1% of the run"
     if region.in_library:
-        return "library", "it is in an installed program or library, not in your code"
+        return "library", "it is in installed software, not your code"
     if calls := profile.inclusive_work[region.id].io_calls:
         return "io", f"it makes {calls:,} call{'s' * (calls > 1)} for input or output"
     if estimate is None:
@@ -65,5 +65,6 @@ def choose(profile: Profile, estimates: list[Estimate | None], baseline_s: float
             )
         if is_best[region.id] or region.parent in on_device:
             on_device.add(region.id)
-        advice.append(Advice("unknown", *(obstacle or (None, None)), estimates[region.id]))
+        why_not, reason = obstacle or (None, None)
+        advice.append(Advice("unknown", why_not, reason, estimates[region.id]))
     return advice

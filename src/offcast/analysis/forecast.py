@@ -16,7 +16,7 @@ def _estimate(
     if region.uncounted_s > MOST_UNCOUNTED_SHARE * region.baseline_s:
         return None
     kernel = plain_port(profile, region, memory_bytes)
-    return kernel and estimate(kernel, device, memory_bytes)
+    return estimate(kernel, device, memory_bytes) if kernel else None
 
 
 def forecast(result: Result, device: Device) -> Forecast | None:

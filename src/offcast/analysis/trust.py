@@ -29,9 +29,9 @@ def run_warnings(result: Result) -> Iterator[Notice]:
     ):
         yield Notice(
             "mostly-idle",
-            f"Work was seen for only {duration(profile.working_s)} of {duration(manifest.survey.elapsed_s)}. "
-            "The rest was spent waiting, or in a process that no collector could enter, such as a "
-            "static one.",
+            f"Work was seen for only {duration(profile.working_s)} of "
+            f"{duration(manifest.survey.elapsed_s)}. The rest was spent waiting, or in a process "
+            "that no collector could enter, such as a static one.",
         )
     yield from profile.warnings
     if (
@@ -44,8 +44,8 @@ def run_warnings(result: Result) -> Iterator[Notice]:
         if share < _ENOUGH_COVERAGE:
             yield Notice(
                 "low-coverage",
-                f"{percent(1 - share)} of the time is in code whose work was not counted: the C library, "
-                "the kernel, generated code, or functions that were not rewritten.",
+                f"{percent(1 - share)} of the time is in code whose work was not counted: the C "
+                "library, the kernel, generated code, or functions that were not rewritten.",
             )
     if profile.refusals:
         first, more = profile.refusals[0], len(profile.refusals) - 1
@@ -61,14 +61,14 @@ def target_warnings(device: Device, uses_fp64: bool) -> Iterator[Notice]:
     copies = "" if device.shape.shares_host_memory else " and models no transfers"
     yield Notice(
         "low-accuracy",
-        f"Low accuracy checks no dependences{copies}. It assumes that every loop can run in parallel and "
-        "that its memory accesses are contiguous, so each speed-up is a best case.",
+        f"Low accuracy checks no dependences{copies}. It assumes that every loop can run in "
+        "parallel and that its memory accesses are contiguous, so each speed-up is a best case.",
     )
     if not device.is_measured:
         yield Notice(
             "target-not-measured",
-            f"The figures of {device.name} come from data sheets and estimates, and were never checked "
-            "against that hardware.",
+            f"The figures of {device.name} come from data sheets and estimates, and were never "
+            "checked against that hardware.",
         )
     if uses_fp64 and not device.shape.has_fp64:
         yield Notice(

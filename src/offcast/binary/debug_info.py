@@ -8,10 +8,20 @@ from typing import Any, NamedTuple
 from elftools.common.exceptions import DWARFError, ELFError
 
 from offcast.binary.elf import Elf
+from offcast.binary.line_table import LineRow, run_line_program
 
-# Larger line programs take pyelftools seconds; without them only the columns are lost.
-_LARGEST_LINE_PROGRAM = 400_000
-_MALFORMED = (DWARFError, ELFError, AssertionError, KeyError, NotImplementedError)
+__all__ = ["DebugInfo", "Frame", "LineRow"]
+
+# Larger line programs take seconds to run; without them only the columns are lost.
+_LARGEST_LINE_PROGRAM = 4_000_000
+_MALFORMED = (
+    DWARFError,
+    ELFError,
+    AssertionError,
+    ArithmeticError,
+    LookupError,
+    NotImplementedError,
+)
 
 
 class Frame(NamedTuple):
@@ -20,13 +30,6 @@ class Frame(NamedTuple):
     line: int
     column: int  # 0 if unknown
     fortran: bool
-
-
-class LineRow(NamedTuple):
-    address: int
-    line: int
-    column: int
-    begins_statement: bool
 
 
 class DebugInfo:
@@ -136,11 +139,6 @@ class DebugInfo:
         program = self._dwarf.line_program_for_CU(self._dwarf.get_CU_at(unit))
         if program is None or program["unit_length"] > _LARGEST_LINE_PROGRAM:
             return []
-        states = (entry.state for entry in program.get_entries())
-        rows = [
-            LineRow(state.address, state.line, state.column, bool(state.is_stmt))
-            for state in states
-            if state and not state.end_sequence
-        ]
-        self._dwarf._linetable_cache.clear()  # it holds ten times what the rows do
-        return sorted(rows, key=lambda row: row.address)
+        program.stream.seek(program.program_start_offset)
+        code = program.stream.read(program.program_end_offset - program.program_start_offset)
+        return run_line_program(program.header, code)

@@ -160,13 +160,13 @@ class Elf:
     @cached_property
     def _relative_relocations(self) -> NDArray[Any]:
         relative = self._relocations[self._relocations["type"] == _RELATIVE]
-        return relative[np.argsort(relative["offset"])]
+        return np.take(relative, np.argsort(relative["offset"]))
 
     def _defined_symbols(self, kind: int) -> NDArray[Any]:
         symbols = self._table(self._symbol_table[0], _SYMBOL)
         chosen = symbols[(symbols["info"] & 15 == kind) & (symbols["section"] != 0)]
         # Among aliases, the global name comes first.
-        return chosen[np.lexsort((chosen["info"] >> 4 != 1, chosen["address"]))]
+        return np.take(chosen, np.lexsort((chosen["info"] >> 4 != 1, chosen["address"])))
 
     def _table(self, section: str, row: np.dtype[Any]) -> NDArray[Any]:
         header = self.sections.get(section)

@@ -114,7 +114,7 @@ class CodeRanges:
             return {}
         raw = self._elf.read(base + 12, 8 * int.from_bytes(head[8:], "little"))
         rows = np.frombuffer(raw, "<i4", len(raw) // 8 * 2).astype(np.int64) + base
-        return dict(rows.reshape(-1, 2).tolist())
+        return dict(zip(rows[::2].tolist(), rows[1::2].tolist(), strict=True))
 
     def _starting_at(self, start: int) -> CodeRange | None:
         if start not in self._parsed:

@@ -39,7 +39,10 @@ _RUNTIME_LIBRARY = re.compile(
     r"(ld-linux.*|ld-2|libc|libm|libmvec|libdl|librt|libpthread|libgcc_s|libunwind|libgomp|libomp"
     r"|libiomp5|lib[atl]san|libubsan|libclang_rt|liboffcast_\w+)[-.]|\[vdso\]"
 )
-_INSTALLED = re.compile(r"/(usr/)?(s?bin|lib\w*|include|share)/|.*/(site|dist)-packages/")
+_INSTALLED = re.compile(
+    r"/(usr/)?(s?bin|lib\w*|include|share)/|.*/(site-packages|dist-packages|lib-dynload)/"
+    r"|.*/((lib)?(python|perl|ruby|lua)[\d.]*t?|lib(stdc\+\+|c\+\+|gfortran|openblas|mkl_\w+|mpi))(\.so.*)?$"
+)
 _SYSTEM_SOURCE = re.compile(r"/usr/(include|lib)/|.*/(include/c\+\+|lib(64)?/(gcc|clang))/")
 
 

@@ -1,4 +1,4 @@
-"""The steps of a collection: a survey for the times, then a run of rewritten code for the counts."""
+"""The steps of a collection: a survey for the times, then a rewritten run for the counts."""
 
 import contextlib
 import dataclasses
@@ -115,7 +115,8 @@ class _Collection:
         for path, file_id in survey.summary.file_ids.items():
             if Path(path).exists() and dataclasses.astuple(FileId.of(path)) != file_id:
                 raise OffcastError(
-                    f"{path} has changed since the survey in {self._experiment.path}. Run the survey again."
+                    f"{path} has changed since the survey in {self._experiment.path}. Run the "
+                    "survey again."
                 )
 
     def _stack_tree(self) -> StackTree | None:
@@ -146,8 +147,8 @@ class _Collection:
                 self._manifest.is_partial = True
                 self._warn(
                     "program-stopped",
-                    f"The program {_ending(run)} after {run.elapsed_s:.2f} s. The result covers what ran "
-                    "until then. For a forecast, run it on an input that it finishes.",
+                    f"The program {_ending(run)} after {run.elapsed_s:.2f} s. The result covers "
+                    "what ran until then. For a forecast, run it on an input that it finishes.",
                 )
             elif run.status:
                 self._warn(
@@ -171,8 +172,8 @@ class _Collection:
         if stacks is None or self._manifest.survey is None:
             if not executables:
                 raise OffcastError(
-                    f"{self._program.command[0]} is a script, so only a survey can find the code that it "
-                    "runs. Run the survey step first, with the same command and -o."
+                    f"{self._program.command[0]} is a script, so only a survey can find the code "
+                    "that it runs. Run the survey step first, with the same command and -o."
                 )
             return selection.choose_whole(executables[0]), executables
         sampled = [
@@ -214,9 +215,9 @@ class _Collection:
         self._manifest.is_partial = True
         self._warn(
             "rerun-differs",
-            f"The program {_ending(surveyed)} when timed, but {_ending(run)} when counted, so the counts "
-            f"were dropped.{said} It must do the same work twice: have it leave its inputs unchanged "
-            "and overwrite its outputs.",
+            f"The program {_ending(surveyed)} when timed, but {_ending(run)} when counted, so the "
+            f"counts were dropped.{said} It must do the same work twice: have it leave its inputs "
+            "unchanged and overwrite its outputs.",
         )
         if self._launcher.was_stopped:
             self._shown_status = run.status
@@ -228,8 +229,8 @@ class _Collection:
         if counts.overflowed:
             self._warn(
                 "call-paths-merged",
-                "The program has more call paths than fit in memory or on disk. Loops on the later ones "
-                "are counted without their callers.",
+                "The program has more call paths than fit in memory or on disk. Loops on the "
+                "later ones are counted without their callers.",
             )
         return counts
 

@@ -35,5 +35,6 @@ def load_device(target: str) -> Device:
         return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Device)
     except (OSError, ValueError, msgspec.ValidationError) as error:
         raise UsageError(
-            f"{path} is not a valid device file: {error}. Compare it with {shipped[DEFAULT_TARGET]}."
+            f"{path} is not a valid device file: {error}. Compare it with "
+            f"{shipped[DEFAULT_TARGET]}."
         ) from error

@@ -39,7 +39,7 @@ def _l1_cycles(work: Work, device: Device) -> float:
 
 
 def _thread(kernel: Kernel, device: Device, far: float, new_share: float) -> _Thread:
-    """`far` is the share of new bytes that come from DRAM, and `new_share` of bytes that are new."""
+    """`new_share` of the bytes are new to the kernel, and `far` of those come from DRAM."""
     latencies = device.latency
 
     def wait(overlapped: int) -> float:

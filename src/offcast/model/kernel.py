@@ -36,8 +36,6 @@ def _collapses(outer: Workload, inner: Region, launches: int, memory_bytes: int 
         and _is_rectangular(workload)
     ):
         return False
-    if workload.has_computed_exit or outer.has_computed_exit:
-        return False
     # Threads need a place each for their result. With none, or too few, they add to one another's.
     stored = workload.work.store_bytes / max(1, workload.work.stores) * workload.iterations
     if workload.work.stores < workload.iterations and outer.work.stores:

@@ -27,8 +27,8 @@ def printable(text: str) -> str:
 def _location(region: Region) -> str:
     if region.file:
         return f"{region.function} at {PurePath(region.file).name}:{region.line}"
-    name = "" if region.function.startswith("func@") else f"{region.function} at "
-    return f"{name}{PurePath(region.module).name}+{region.address:#x}"
+    name = PurePath(region.module).name if region.function.startswith("func@") else region.function
+    return f"{name} at {region.address:#x}"
 
 
 def _table(title: str, columns: list[str], rows: list[list[str]]) -> Iterator[RenderableType]:
@@ -69,8 +69,8 @@ def _headline(result: Result, forecast: Forecast) -> str:
     if forecast.accelerated_baseline_s:
         count = sum(advice.why_not is None for advice in forecast.advice)
         return (
-            f"Offloading {count} region{'s' * (count > 1)} to {forecast.target_title} could make the program "
-            f"up to {_speedup(forecast.baseline_s, forecast.estimated_s)} faster."
+            f"Offloading {count} region{'s' * (count > 1)} to {forecast.target_title} could make "
+            f"the program up to {_speedup(forecast.baseline_s, forecast.estimated_s)} faster."
         )
     if rows := _turned_down(result, forecast):
         region, advice = rows[0]

@@ -33,7 +33,7 @@ WhyNot = Literal[
 
 
 class Estimate(Struct, frozen=True):
-    """A region as the kernel of a plain port. None is not modelled, and is left out of the total."""
+    """A region as the kernel of a plain port. None is not modelled, and not in the total."""
 
     kernel_s: float
     launch_s: float

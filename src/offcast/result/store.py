@@ -158,7 +158,8 @@ class Experiment:
 
     def _damaged(self, name: str, cause: object) -> OffcastError:
         return OffcastError(
-            f"{self.path / name} is damaged: {cause}. Collect again, or name another run as DIR/eNNN."
+            f"{self.path / name} is damaged: {cause}. Collect again, or name another run as "
+            "DIR/eNNN."
         )
 
     def _write(self, name: str, data: bytes) -> None:

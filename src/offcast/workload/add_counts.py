@@ -67,5 +67,5 @@ def _add_loops(tree: LoopTree, batch: FunctionCounts, positions: list[Position])
             if counts.calls[column] == 1:
                 extremes = (int(counts.iterations[column]),) * 2
             totals.extremes.append(None if UNKNOWN in extremes else extremes)
-            totals.is_approximate |= counts.is_approximate
-            totals.is_restructured |= counts.is_restructured
+            totals.is_approximate |= bool(counts.is_approximate)
+            totals.is_restructured |= bool(counts.is_restructured)

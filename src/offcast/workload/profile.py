@@ -76,9 +76,9 @@ def _source_warnings(modules: Modules, regions: list[Region], working_s: float) 
     if bare := [PurePath(region.module).name for region in notable if region.file is None]:
         yield Notice(
             "no-debug-info",
-            f"{_some(bare)} has no debug information. Adding -g, which does not slow it, would give "
-            "each loop its file and line, show inlined functions, and make iteration counts exact "
-            "where the compiler vectorised or unrolled.",
+            f"{_some(bare)} has no debug information. Adding -g, which does not slow it, would "
+            "give each loop its file and line, show inlined functions, and make iteration counts "
+            "exact where the compiler vectorised or unrolled.",
         )
     files = {region.file for region in notable}
     lost = "so lines may be a little off, and the copies of a loop may not be folded exactly"

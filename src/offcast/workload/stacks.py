@@ -49,7 +49,7 @@ class StackTree:
             path = "[generated code]" if index == NO_MODULE else paths[index]
             module = None if index == NO_MODULE else modules.get(path)
             frames[index, address] = StackFrame(
-                path, module, module and module.function_range(address), address
+                path, module, module.function_range(address) if module else None, address
             )
         self._frames = [frames[key] for key in keys]
 

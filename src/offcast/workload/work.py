@@ -45,14 +45,14 @@ def _amounts(operation: Operation) -> Iterator[tuple[str, float]]:
 
 def _loop_control(function: Function) -> set[int]:
     """The instructions that step a loop's counters or compare them. Unrolling changes how often."""
-    control = set()
+    control: set[int] = set()
     for loop in function.code.forest.loops:
         values = function.code.values(loop)
         control.update(ip for induction in values.inductions for ip in induction.updates)
         for block in (function.graph.blocks[index] for index in loop.exiting):
-            if not values.has_computed_exit and block.ending is Ending.BRANCH:
-                if setter := flag_setter(block):
-                    control.add(setter.ip)
+            is_counted = not values.has_computed_exit and block.ending is Ending.BRANCH
+            if is_counted and (setter := flag_setter(block)):
+                control.add(setter.ip)
     return control
 
 

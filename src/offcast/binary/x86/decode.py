@@ -180,7 +180,11 @@ class _GraphBuilder:
         # What nothing else reaches must be the target of a jump whose table was not found.
         orphans = frozenset(self._orphans()).difference(*(t for t in found.values() if t))
         unlisted = orphans | tables.address_taken() if None in found.values() else frozenset()
-        return {position: unlisted if t is None else t for position, t in found.items()}
+        # A computed goto may choose between its table and a single label.
+        labels = tables.labels()
+        return {
+            position: unlisted if t is None else t and t | labels for position, t in found.items()
+        }
 
     def _orphans(self) -> Iterator[int]:
         for position, ending in self.endings.items():

@@ -49,18 +49,21 @@ class JumpTables:
         leaves_frame = any(i.mnemonic in (Mnemonic.POP, Mnemonic.LEAVE) for i in straight)
         return frozenset() if leaves_frame else None
 
-    def address_taken(self) -> frozenset[int]:
-        """Labels whose address the function takes, and those in tables of pointers."""
+    def labels(self) -> frozenset[int]:
+        """Those whose address the function takes."""
         constants = {
             i.immediate(1)
             for i in self._code
             if i.mnemonic == Mnemonic.MOV
             and i.op1_kind in (OpKind.IMMEDIATE32, OpKind.IMMEDIATE32TO64)
         }
-        labels = set((self._starts | constants) & self._positions.keys())
-        for start in self._starts - labels:
-            labels |= self._entries(start, relative=False)
-        return frozenset(labels - {self._code[0].ip})
+        return frozenset((self._starts | constants) & self._positions.keys() - {self._code[0].ip})
+
+    def address_taken(self) -> frozenset[int]:
+        """Those labels, and the ones in any table of pointers that the function names."""
+        tables = self._starts - self._positions.keys()
+        listed = frozenset[int]().union(*(self._entries(start, relative=False) for start in tables))
+        return self.labels() | listed - {self._code[0].ip}
 
     def _table_in(self, register: int, position: int, relative: bool) -> frozenset[int]:
         """The table's address may have been loaded long before, outside a loop."""

@@ -52,7 +52,7 @@ def register_effects(instruction: Instruction) -> tuple[int, int]:
 
 def flag_effects(instruction: Instruction) -> tuple[int, int]:
     """Bit masks of the status flags that are read, and of those that are certainly replaced."""
-    replaced = instruction.rflags_modified & ALL_FLAGS
+    replaced: int = instruction.rflags_modified & ALL_FLAGS
     if replaced:
         mnemonic = instruction.mnemonic
         # A count of zero leaves the flags as they were.

@@ -2,6 +2,7 @@
 
 import struct
 from functools import cache
+from typing import Any
 
 from iced_x86 import Encoder, Instruction
 
@@ -14,11 +15,8 @@ JUMP, CALL = b"\xe9", b"\xe8"
 BELOW, ABOVE_OR_EQUAL, EQUAL, NOT_EQUAL, BELOW_OR_EQUAL = 2, 3, 4, 5, 6
 SKIP_RED_ZONE = b"\x48\x8d\x64\x24\x80"
 RETURN_TO_RED_ZONE = b"\x48\x8d\xa4\x24\x80\0\0\0"
-_NOPS = [
-    bytes.fromhex(code)
-    for code in ("", "90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000")
-    + ("0f1f8000000000", "0f1f840000000000")
-]
+_NOP_CODES = "90 6690 0f1f00 0f1f4000 0f1f440000 660f1f440000 0f1f8000000000 0f1f840000000000"
+_NOPS = [b"", *map(bytes.fromhex, _NOP_CODES.split())]
 
 int32 = struct.Struct("<i").pack
 
@@ -87,3 +85,8 @@ def encode(instruction: Instruction) -> bytes:
     encoder = Encoder(64)
     encoder.encode(instruction, 0)
     return encoder.take_buffer()
+
+
+def on_registers(code: Any, target: Any, source: Any) -> bytes:
+    """Takes the decoder's constants, which are plain integers that its type stubs call enums."""
+    return encode(Instruction.create_reg_reg(code, target, source))

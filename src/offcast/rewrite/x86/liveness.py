@@ -44,7 +44,7 @@ class Liveness:
         if block == OUTSIDE:
             return []
         if (block, position) not in self._dead_registers:
-            needed, dead = 1 << RSP, []
+            needed, dead = 1 << RSP, list[int]()
             for i in self._graph.blocks[block].instructions[position : position + _LOOK_AHEAD]:
                 if i.flow_control != FlowControl.NEXT or len(dead) > 2:
                     break

@@ -3,7 +3,7 @@ signal or an unknown thread can spoil a count and never the program."""
 
 from collections.abc import Iterable
 
-from iced_x86 import Code, Instruction, Register
+from iced_x86 import Code, Register
 
 from offcast.rewrite import layout
 from offcast.rewrite.probes import (
@@ -140,11 +140,7 @@ class ProbeCode:
         if (odd := abs(step) >> shift) > 1:
             # The division is exact, so multiplying by the inverse does it.
             code += x86.load_constant(node, pow(odd, -1, 1 << 64))
-            code += x86.encode(
-                Instruction.create_reg_reg(
-                    Code.IMUL_R64_RM64, Register.RAX + steps, Register.RAX + node
-                )
-            )
+            code += x86.on_registers(Code.IMUL_R64_RM64, Register.RAX + steps, Register.RAX + node)
             code += self._load_node(node)
         # A flow counter adds one for each step, and only the loop's own trip word adds more.
         for word, amount in sorted(probe.for_each_step, key=lambda add: add.amount):
@@ -172,7 +168,7 @@ class ProbeCode:
                 if meter.lanes == 32
                 else (Code.VEX_KMOVQ_R64_KR, wide)
             )
-        code = x86.encode(Instruction.create_reg_reg(*read, meter.register))
+        code = x86.on_registers(*read, meter.register)
         if meter.lanes < 16:
             code += direct(0x81, _AND, value) + x86.int32((1 << meter.lanes) - 1)
-        return code + x86.encode(Instruction.create_reg_reg(Code.POPCNT_R64_RM64, wide, wide))
+        return code + x86.on_registers(Code.POPCNT_R64_RM64, wide, wide)

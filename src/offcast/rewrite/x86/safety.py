@@ -45,9 +45,9 @@ def reason_to_refuse(module: Module, graph: FlowGraph, liveness: Liveness) -> st
         for instruction in block.instructions:
             if instruction.segment_prefix == Register.GS or instruction.mnemonic in _UNCOPYABLE:
                 return _UNCOPYABLE.get(instruction.mnemonic, "it uses the gs register")
-        if block.ending not in (Ending.FALL, Ending.BRANCH, Ending.HUB, Ending.TRAP):
-            if block.instructions[-1].code not in _PLAIN_TRANSFERS:
-                return "it makes a far jump or call"
+        transfers = block.ending not in (Ending.FALL, Ending.BRANCH, Ending.HUB, Ending.TRAP)
+        if transfers and block.instructions[-1].code not in _PLAIN_TRANSFERS:
+            return "it makes a far jump or call"
         if callee := _asks_loader_about_caller(module, block):
             return f"it calls {callee}, which depends on the caller's address"
     return None
@@ -146,7 +146,7 @@ class PatchSites:
 
     def _possible_jumps(self, targets: list[int]) -> list[tuple[int, int]]:
         """Byte patterns that look like a jump or call to one of `targets`, and where they lie."""
-        elf, found = self._module.elf, []
+        elf, found = self._module.elf, list[tuple[int, int]]()
         for segment in (segment for segment in elf.segments if segment.executable):
             for start in range(segment.address, segment.address + segment.file_size, _SCAN_BYTES):
                 raw = elf.read(start, _SCAN_BYTES + 5) + bytes(6)

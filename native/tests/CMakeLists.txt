@@ -1,0 +1,16 @@
+set(SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+function(add_native_test name)
+  add_executable(${name} ${name}.c ${ARGN})
+  target_compile_options(${name} PRIVATE ${SANITIZE} -UNDEBUG)
+  target_link_options(${name} PRIVATE ${SANITIZE})
+  target_link_libraries(${name} PRIVATE dl pthread)
+endfunction()
+
+add_native_test(test_contexts ../common/record_file.c ../probe/context.c ../probe/plan.c)
+add_native_test(test_plan ../probe/plan.c)
+add_native_test(test_unwind
+  ../common/record_file.c ../survey/cfi.c ../survey/modules.c ../survey/stacks.c ../survey/unwind.c)
+# The unwinder reads whole stack frames, the sanitizer's padding included.
+set_source_files_properties(../survey/unwind.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=address)
+add_executable(print_layout print_layout.c)

@@ -1,0 +1,29 @@
+/* Prints the sizes and offsets that the Python side must agree with. */
+#include "probe/layout.h"
+#include "survey/records.h"
+#include <stddef.h>
+#include <stdio.h>
+
+#define SHOW(expression) printf("%s=%lld\n", #expression, (long long)(expression))
+
+int main(void) {
+    SHOW(SURVEY_MAGIC);
+    SHOW(PLAN_MAGIC);
+    SHOW(COUNTS_MAGIC);
+    SHOW(ROOT_COUNT);
+    SHOW(sizeof(struct survey_header));
+    SHOW(offsetof(struct survey_header, lost_samples));
+    SHOW(sizeof(struct stack_node));
+    SHOW(offsetof(struct stack_node, elapsed_ns));
+    SHOW(sizeof(struct plan_header));
+    SHOW(sizeof(struct plan_module));
+    SHOW(sizeof(struct plan_patch));
+    SHOW(sizeof(struct node));
+    SHOW(sizeof(struct slot));
+    SHOW(offsetof(struct slot, caller));
+    SHOW(offsetof(struct slot, restore));
+    SHOW(sizeof(struct thread_words));
+    SHOW(offsetof(struct thread_words, enter));
+    SHOW(offsetof(struct thread_words, last_fork));
+    return 0;
+}

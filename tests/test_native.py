@@ -1,0 +1,56 @@
+"""The C code's own tests, under ASan and UBSan, and the layouts that it shares with Python."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from offcast.result import raw, survey
+from offcast.rewrite import layout
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("native")
+    options = [
+        "-DOFFCAST_NATIVE_TESTS=ON",
+        "-DOFFCAST_WERROR=ON",
+        "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+    ]
+    subprocess.run(
+        ["cmake", "-S", Path(__file__).parents[1], "-B", directory, *options], check=True
+    )
+    subprocess.run(["cmake", "--build", directory, "--parallel", "2"], check=True)
+    return directory / "native/tests"
+
+
+@pytest.mark.parametrize("name", ["test_contexts", "test_plan", "test_unwind"])
+def test_under_sanitizers(built, tmp_path, name):
+    # Older sanitizer runtimes cannot live with the address randomisation of newer kernels.
+    done = subprocess.run(["setarch", "-R", built / name, tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_c_and_python_agree_on_layouts(built):
+    lines = subprocess.check_output([built / "print_layout"], text=True).splitlines()
+    assert {name: int(value) for name, value in (line.split("=") for line in lines)} == {
+        "SURVEY_MAGIC": raw.SURVEY_MAGIC,
+        "PLAN_MAGIC": layout.PLAN_MAGIC,
+        "COUNTS_MAGIC": raw.COUNTS_MAGIC,
+        "ROOT_COUNT": len(survey.ROOTS),
+        "sizeof(struct survey_header)": raw.SURVEY_HEADER.itemsize,
+        "offsetof(struct survey_header, lost_samples)": raw.SURVEY_HEADER.fields["lost_samples"][1],
+        "sizeof(struct stack_node)": raw.STACK_NODE.itemsize,
+        "offsetof(struct stack_node, elapsed_ns)": raw.STACK_NODE.fields["elapsed_ns"][1],
+        "sizeof(struct plan_header)": layout.PLAN_HEADER.size,
+        "sizeof(struct plan_module)": layout.FILE_ID.size + layout.MODULE_COUNTS.size,
+        "sizeof(struct plan_patch)": layout.PATCH.size,
+        "sizeof(struct node)": layout.NODE_HEADER_BYTES,
+        "sizeof(struct slot)": layout.SLOT_BYTES,
+        "offsetof(struct slot, caller)": layout.SLOT_CALLER,
+        "offsetof(struct slot, restore)": layout.SLOT_RESTORE,
+        "sizeof(struct thread_words)": -layout.CALLER,
+        "offsetof(struct thread_words, enter)": layout.ENTER - layout.CALLER,
+        "offsetof(struct thread_words, last_fork)": layout.LAST_FORK - layout.CALLER,
+    }
+    assert 8 * raw.NODE_HEADER_WORDS == layout.NODE_HEADER_BYTES
