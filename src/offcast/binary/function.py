@@ -71,7 +71,9 @@ class Function:
         code, labels = self.code, self._labels
         machine_loop = code.forest.innermost[index]
         level = labels.level_of(machine_loop)
-        base = (machine_loop and labels.of.get(machine_loop)) or (level and labels.of[level])
+        base = labels.of.get(machine_loop) if machine_loop else None
+        if base is None and level:
+            base = labels.of[level]
         remainders = self._counting.remainders.get(index, [])
         origins, block = code.origins.of[index], self.graph.blocks[index]
         if not remainders and not any(origin.loops for origin in origins):
@@ -95,7 +97,7 @@ class Function:
         if origin.loops[: len(outer)] != outer:
             return owner
         for site in origin.loops[len(outer) : len(origin.loops) - origin.in_header]:
-            if site.statement.is_work_shared or site in self._copied_sites:
+            if self._labels.is_work_shared(site) or site in self._copied_sites:
                 break
             owner = self._labels.loop_for(owner, (site,), address)
         return owner

@@ -91,7 +91,8 @@ class LoopForest:
         while pending:
             block = self.graph.blocks[pending.pop()]
             for edge in block.out_edges if forward else block.in_edges:
-                other = self.graph.edges[edge][forward]
+                source, target, _ = self.graph.edges[edge]
+                other = target if forward else source
                 inside = (
                     other in within.blocks and edge not in within.back_edges
                     if within

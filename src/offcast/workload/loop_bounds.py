@@ -44,6 +44,10 @@ def apply_bounds(found: dict[SourceLoop, LoopCounts], may_vote: bool) -> None:
         found[loop].is_approximate &= count < int(np.count_nonzero(found[loop].calls))
 
 
+def _differ_by_a_width(one: int, other: int) -> bool:
+    return any(one * ratio == other or one == other * ratio for ratio in _WIDTH_RATIOS)
+
+
 class _Context:
     def __init__(
         self, found: dict[SourceLoop, LoopCounts], spaces: dict[SourceLoop, Space], column: int
@@ -82,12 +86,29 @@ class _Context:
             if loops
         }
         leaders = [value for value, score in scores.items() if score == max(scores.values())]
-        if len(leaders) == 1:
-            return leaders[0]
-        if leaders and not set.intersection(*(set(support[value]) for value in leaders)):
+        if not leaders:
+            return None
+        backers = set.intersection(*(set(support[value]) for value in leaders))
+        if len(leaders) > 1:
+            is_disputed = not backers
+        else:  # one loop's word against another's, unless a wrong width explains the difference
+            is_disputed = (
+                len(backers) == 1
+                and leaders[0] != default
+                and not all(
+                    loop in backers or self._is_multiple(loop, {size: leaders[0]})
+                    for loop in voters
+                )
+            )
+        if is_disputed:
             for loop in voters:
                 self._found[loop].is_approximate = True
-        return None
+        return leaders[0] if len(leaders) == 1 and not is_disputed else None
+
+    def _is_multiple(self, loop: SourceLoop, values: dict[Size, int]) -> bool:
+        trips = self._spaces[loop].trips(values)
+        counted = int(self._found[loop].iterations[self._column])
+        return trips is not None and _differ_by_a_width(counted, self._stated(loop, trips))
 
     def _weight(self, loop: SourceLoop) -> int:
         """A triangle's innermost total survives peeling, and seldom fits a size by chance."""
@@ -124,7 +145,7 @@ class _Context:
                 continue
             counted, stated = int(counts.iterations[column]), self._stated(loop, trips)
             is_near = abs(counted - stated) <= _MOST_PEELED * counts.calls[column]
-            is_multiple = any(counted * r == stated or counted == stated * r for r in _WIDTH_RATIOS)
+            is_multiple = _differ_by_a_width(counted, stated)
             if loop.may_be_cut_short and 0 < counted < stated and not (is_near or is_multiple):
                 continue
             if counted != stated:

@@ -50,8 +50,20 @@ class FunctionCode:
 
     def amounts(self, blocks: Iterable[int], selects: Selector) -> Counter[str]:
         amounts: Counter[str] = Counter()
-        for _, operation, origin in self.work(blocks):
+        loaded: dict[tuple[int, int, int], int] = {}
+        for instruction, operation, origin in self.work(blocks):
             if selects(origin) and operation.name != "block_move":
+                if operation.packed and operation.load_bytes:
+                    # To widen a vector, GCC loads it whole and its lower half again.
+                    address = (
+                        instruction.memory_base,
+                        instruction.memory_index,
+                        instruction.memory_displacement,
+                    )
+                    earlier = loaded.get(address, operation.load_bytes)
+                    if earlier != operation.load_bytes:
+                        amounts["loads"] -= min(earlier, operation.load_bytes)
+                    loaded[address] = operation.load_bytes
                 amounts["stores"] += operation.store_bytes
                 amounts["loads"] += operation.load_bytes
                 amounts["flop"] += operation.flop

@@ -3,9 +3,15 @@
 from offcast.binary.flow import Ending
 from offcast.binary.fold.code import FunctionCode, Selector
 from offcast.binary.fold.labels import Labels
-from offcast.binary.fold.passes import handovers, iteration_places, repeated_bodies
+from offcast.binary.fold.passes import (
+    handovers,
+    iteration_places,
+    repeated_bodies,
+    unfinished_passes,
+)
 from offcast.binary.fold.source_loop import FUNCTION_ENTRY, SourceLoop, Term
 from offcast.binary.fold.weighing import Weighing
+from offcast.binary.fold.widths import nest_unrolling
 from offcast.binary.loops import MachineLoop
 
 
@@ -17,6 +23,7 @@ class Counting:
         self._labels = labels
         # How many iterations of enclosing loops each pass runs at once, its own included.
         self._widths: dict[MachineLoop | None, int] = {None: 1}
+        self._unrolled_nests: set[MachineLoop] = set()
         self._level_blocks: dict[MachineLoop | None, list[int]] = {}
         for block in code.forest.order:
             level = labels.level_of(code.forest.innermost[block])
@@ -29,6 +36,9 @@ class Counting:
                 levels.setdefault(labels.level_of(copy.parent), []).append(copy)
             for level, copies in levels.items():
                 self._count(loop, level, copies)
+            if self._unrolled_nests.intersection(levels):
+                loop.entry_starts.clear()  # one pass of the level holds several entries
+                loop.entries.clear()
 
     def _count(
         self, loop: SourceLoop, level: MachineLoop | None, copies: list[MachineLoop]
@@ -42,8 +52,12 @@ class Counting:
         for block in remainder_blocks:
             self.remainders.setdefault(block, []).append((loop, weighing.selects))
         for copy, width in weighing.widths.items():
-            self._widths[copy] = jam * width
+            is_unrolled = width > 1 and nest_unrolling(code, loop, copy) > 1
+            self._widths[copy] = jam * (1 if is_unrolled else width)
+            if is_unrolled:
+                self._unrolled_nests.add(copy)
             loop.has_computed_exit |= code.values(copy).has_computed_exit
+            loop.may_be_cut_short |= self._may_be_cut_short(copy)
             loop.is_restructured |= jam > 1 or (width > 1 and bool(copy.children))
             loop.is_approximate |= width > 1 and not loop.frames
             loop.repeats += map(code.graph.edge_place, copy.back_edges)
@@ -53,11 +67,19 @@ class Counting:
                 terms += [Term(block, 1) for block in bodies]
             else:
                 terms += [Term(place, width) for place in iteration_places(code, loop, copy)]
+                terms += unfinished_passes(code, copy, width)
                 if max(weighing.widths.values()) == 1:
                     terms += [Term(place, -1) for place in handovers(code, loop, copy, copies)]
         loop.iterations += [Term(place, weight * jam) for place, weight in terms]
         loop.entry_iterations += terms
         self._count_entries(loop, level, copies, remainder_blocks, jam)
+
+    def _may_be_cut_short(self, copy: MachineLoop) -> bool:
+        code = self._code
+        return len(copy.exiting) > 1 or any(
+            code.graph.blocks[b].ending is Ending.CALL and not code.operations[b][-1].name
+            for b in copy.blocks
+        )
 
     def _ways_into(self, zone: set[int], level: MachineLoop | None) -> list[int]:
         """Coming round the level's back edge is a new entry, even from within the zone."""
@@ -90,13 +112,14 @@ class Counting:
         starts = [Term(place, jam) for place in self._ways_into(zone, level)]
         loop.entry_starts += starts
         guarded = self._with_guards(loop, zone, level)
-        loop.entries += [Term(place, jam) for place in self._ways_into(guarded, level)]
+        entries = [Term(place, jam) for place in self._ways_into(guarded, level)]
+        loop.entries += entries
 
         parent = loop.parent
         if parent and parent.copies and (level is None or self._labels.of[level] is not parent):
             # Outside every machine copy of its parent, it stands for an iteration peeled from that.
             if loop is next((child for child in parent.children if child.follows_parent), None):
-                parent.iterations += starts
+                parent.iterations += entries
                 parent.entry_starts.clear()
         elif parent and not parent.copies and len(copies) > 1:
             loop.entry_starts.clear()  # the zone spans several entries of an unrolled parent

@@ -5,6 +5,7 @@ So the nest leads, and lines vote."""
 
 from collections import Counter
 from collections.abc import Hashable
+from functools import cached_property
 
 from offcast.binary import names
 from offcast.binary.flow import Ending
@@ -43,9 +44,21 @@ class Labels:
         for site in sites:
             frames = (*site.callers, site.frame._replace(line=site.statement.line, column=0))
             parent = self._get(parent, site, SourceLoop(0, parent, site, frames, address))
-            parent.is_work_shared = site.statement.is_work_shared
+            parent.is_work_shared = self.is_work_shared(site)
         assert parent
         return parent
+
+    def is_work_shared(self, site: LoopSite) -> bool:
+        """A directive means nothing in a build without OpenMP."""
+        return site.statement.is_work_shared and self._uses_openmp
+
+    @cached_property
+    def _uses_openmp(self) -> bool:
+        return any(names.shares_openmp_work(b.callee) for b in self._code.graph.blocks) or any(
+            names.is_outlined(frame.symbol)
+            for origin in self._code.origins.distinct
+            for frame in origin.frames
+        )
 
     def _get(self, parent: SourceLoop | None, key: Hashable, fresh: SourceLoop) -> SourceLoop:
         if (parent, key) not in self._by_key:
@@ -81,6 +94,8 @@ class Labels:
         if label is None and (sites := self._vote(loop, control, parent.sites if parent else ())):
             label = self.loop_for(parent, sites, address)
         if self._fetches_chunks(loop):
+            while label and not label.is_work_shared and label.parent is not parent:
+                label = label.parent
             self._add_chunk_loop(loop, label)
             return
         while label and (
@@ -88,11 +103,23 @@ class Labels:
         ):
             self._code.forest.dissolve(twin, repeats_parent=True)
         span = label.statement if label else None
-        if span and span.runs_as_nest and loop.height > span.height:
+        if label and span and span.runs_as_nest and loop.height > self._height(label.sites):
             self._add_chunk_loop(loop, label)
             return
         self.of[loop] = label or self._unwritten_loop(loop, control, parent, address)
         self.of[loop].copies.append(loop)
+
+    def _height(self, path: tuple[LoopSite, ...]) -> int:
+        """How deep loops nest inside the last of `path`, those of inlined callees included."""
+        return max(path[-1].statement.height, self._heights.get(path, 0))
+
+    @cached_property
+    def _heights(self) -> dict[tuple[LoopSite, ...], int]:
+        heights: dict[tuple[LoopSite, ...], int] = {}
+        for path in {origin.loops for origin in self._code.origins.distinct}:
+            for depth in range(1, len(path)):
+                heights[path[:depth]] = max(heights.get(path[:depth], 0), len(path) - depth)
+        return heights
 
     def _fetches_chunks(self, loop: MachineLoop) -> bool:
         blocks = self._code.graph.blocks
@@ -149,7 +176,8 @@ class Labels:
             if (2 * count >= total and (path in controlled or not height or not control))
             or (in_header[path] and 4 * count >= total)
         ]
-        deep_enough = [path for path in candidates if path[-1].statement.height >= height]
+        needed = min(height, max(map(self._height, candidates), default=0))
+        deep_enough = [path for path in candidates if self._height(path) >= needed]
 
         def merit(path: tuple[LoopSite, ...]) -> tuple[int, bool, bool, int]:
             bounds = path[-1].statement.bounds
@@ -158,7 +186,7 @@ class Labels:
             depth = -len(path) if height or not holds_all else len(path)
             return in_header[path], stays_a_loop, holds_all, depth
 
-        return max(deep_enough or candidates, key=merit, default=outer)[len(outer) :]
+        return max(deep_enough, key=merit, default=outer)[len(outer) :]
 
     def _is_second_cycle(self, inner: MachineLoop, label: SourceLoop) -> bool:
         """Jump threading copies a loop's test, and each copy may close a cycle of its own."""

@@ -18,6 +18,7 @@ class LoopSite:
 
     callers: tuple[Frame, ...]
     statement: Span
+    callee: str  # tells the instances of a template apart
     frame: Frame = field(compare=False)
     # It starts once in each iteration of the loop around it, or in each call of the function.
     unconditional: bool = field(compare=False)
@@ -61,6 +62,10 @@ class Origins:
 
         self.has_lines = len(self._interned) > 1
 
+    @property
+    def distinct(self) -> list[Origin]:
+        return list(self._interned.values())
+
     def rows_between(self, start: int, end: int) -> list[LineRow]:
         return self.rows[
             bisect_right(self._addresses, start - 1) : bisect_right(self._addresses, end - 1)
@@ -93,11 +98,14 @@ class Origins:
                 certain = False
                 continue
             position = source.position(frame.line, frame.column)
+            callee = frame.symbol if depth else ""
             scope, spans = self._own_spans(source.outline, position, frame)
             for span in spans:
                 certain &= span.kind is not Kind.BRANCH and span.start <= scope.first_jump
-                if span.kind is Kind.LOOP:
-                    loops.append(LoopSite(frames[:depth], span, frame, certain))
+                # A lambda's instruction may carry the line of a loop around its call.
+                is_echo = any(s.statement is span and s.frame.symbol != frame.symbol for s in loops)
+                if span.kind is Kind.LOOP and not is_echo:
+                    loops.append(LoopSite(frames[:depth], span, callee, frame, certain))
                     scope, in_header = span, span.in_header(position)
                     certain = not in_header
             certain &= position <= scope.first_jump

@@ -3,9 +3,9 @@
 from functools import partial
 
 from offcast.binary.flow import OUTSIDE, Ending
-from offcast.binary.fold.code import FunctionCode, everything
+from offcast.binary.fold.code import EXACT_MEASURES, FunctionCode, everything
 from offcast.binary.fold.origins import NOWHERE, Origin
-from offcast.binary.fold.source_loop import FUNCTION_ENTRY, SourceLoop
+from offcast.binary.fold.source_loop import FUNCTION_ENTRY, SourceLoop, Term
 from offcast.binary.loops import MachineLoop
 
 
@@ -35,6 +35,25 @@ def iteration_places(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) ->
     return [*map(graph.edge_place, sorted(edges)), *[FUNCTION_ENTRY] * (0 in copy.blocks - tests)]
 
 
+def unfinished_passes(code: FunctionCode, copy: MachineLoop, width: int) -> list[Term]:
+    """An unrolled loop may end between two of its bodies. Takes back those that it skips."""
+    if width == 1 or copy.children:
+        return []
+    terms = []
+    whole = code.amounts(copy.spine, everything)
+    measures = [m for m in EXACT_MEASURES if whole[m]] or list(whole)
+    for position, block in enumerate(copy.spine[:-1], 1):
+        if block in copy.exiting:
+            rest = code.amounts(copy.spine[position:], everything)
+            skipped = min((rest[m] * width // whole[m] for m in measures), default=0)
+            terms += [
+                Term(code.graph.edge_place(edge), -skipped)
+                for edge in code.graph.blocks[block].out_edges
+                if 0 < skipped < width and code.graph.edges[edge].target not in copy.blocks
+            ]
+    return terms
+
+
 def repeated_bodies(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) -> list[int]:
     """The blocks that each hold the whole of a branchless body, if one pass has several."""
     span = loop.statement
@@ -57,7 +76,7 @@ def repeated_bodies(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) -> 
 def handovers(
     code: FunctionCode, loop: SourceLoop, copy: MachineLoop, copies: list[MachineLoop]
 ) -> list[int]:
-    """The edges by which an iteration that began in `copy` goes on in another, to be counted there."""
+    """The edges by which an iteration begun in `copy` goes on in another, which counts it."""
     graph = code.graph
     others = {block for other in copies if other is not copy for block in other.blocks}
     places = []

@@ -158,7 +158,7 @@ class Remainders:
         )
 
     def _by_measure(self, stretches: dict[Stretch, Counter[str]], width: int) -> dict[Stretch, int]:
-        """Sunk stores and horizontal sums add to one measure and never to all, so the least wins."""
+        """Sunk stores and horizontal sums add to one measure, never to all: the least wins."""
         per_pass = self._per_pass
         measures = [measure for measure in EXACT_MEASURES if per_pass[measure]]
         if self._has_side_work and per_pass["loads"]:

@@ -40,6 +40,7 @@ class SourceLoop:
     is_restructured: bool = False  # jammed, distributed or vectorised from the outside
     is_approximate: bool = False
     has_computed_exit: bool = False
+    may_be_cut_short: bool = False  # by a second exit, or by a callee that does not return
 
     @property
     def statement(self) -> Span | None:

@@ -18,10 +18,10 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
                 appearances[origin.lines, operation.name] += operation.lanes
     terms = [Term(block, gcd(*found[block].values())) for block in blocks if found[block]]
     # Side by side with its exit tests, or all in one block.
-    if len({tuple(appearances) for appearances in found.values() if appearances}) == 1:
-        if len(terms) > 1 or terms[0].weight > 1:
-            loop.iterations = terms
-            loop.is_approximate = True
+    is_one_shape = len({tuple(appearances) for appearances in found.values() if appearances}) == 1
+    if is_one_shape and (len(terms) > 1 or terms[0].weight > 1):
+        loop.iterations = terms
+        loop.is_approximate = True
     rank = code.forest.rank
     first = min(blocks, key=rank.__getitem__)
     if all(code.forest.dominates(first, block) for block in blocks):

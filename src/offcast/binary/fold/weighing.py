@@ -45,6 +45,16 @@ class Weighing:
                 else:
                     self.straight = found | self.straight
         self._undo_merged_statements()
+        loop.is_approximate |= self._lacks_element_size()
+
+    def _lacks_element_size(self) -> bool:
+        """Vector moves do not say what they move, and no scalar copy shows it."""
+        operations = [op for copy in self._copies for _, op, _ in self._code.work(copy.spine)]
+        return (
+            min([*self.widths.values(), *self.straight.values()]) > 1
+            and not any(op.element_bytes and (op.name or not op.packed) for op in operations)
+            and not any(copy.children for copy in self._copies)
+        )
 
     def _selector(self) -> Selector:
         """Tells the loop's own instructions from those around it."""
@@ -84,7 +94,8 @@ class Weighing:
             return False
 
         def results(part: MachineLoop) -> set[Origin]:
-            return {origin for _, op, origin in code.work(part.blocks) if op.store_bytes or op.flop}
+            work = code.work(part.blocks)
+            return {o for _, op, o in work if (op.store_bytes or op.flop) and not o.in_header}
 
         own, others = results(copy), results(first)
         if own and others and {o.lines for o in own}.isdisjoint(o.lines for o in others):
@@ -94,7 +105,20 @@ class Weighing:
             return False
         before, after = (code.amounts(part.blocks, everything) for part in (first, copy))
         differs = any(before[m] * widths[copy] != after[m] * widths[first] for m in EXACT_MEASURES)
-        return differs or own.isdisjoint(others)
+        return differs or own.isdisjoint(others) or self._always_follows(first, copy)
+
+    def _always_follows(self, first: MachineLoop, second: MachineLoop) -> bool:
+        """Unlike a prologue and its loop, with no test of whether any iterations are left."""
+        blocks = self._code.graph.blocks
+        ahead = {s for b in first.exiting for s in blocks[b].successors} - first.blocks
+        while len(ahead) == 1 and self._code.forest.innermost[min(ahead)] is first.parent:
+            following = set(blocks[min(ahead)].successors)
+            if any(
+                self._code.forest.rank[s] <= self._code.forest.rank[min(ahead)] for s in following
+            ):
+                return False
+            ahead = following
+        return ahead == {second.header}
 
     def _undo_merged_statements(self) -> None:
         """Two statements in one register look like two iterations of one statement. But a loop

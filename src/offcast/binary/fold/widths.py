@@ -10,7 +10,31 @@ from offcast.binary.fold.passes import repeated_bodies
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.loops import MachineLoop
 from offcast.binary.source.outline import Span
+from offcast.binary.x86.induction import constant_added
 from offcast.binary.x86.registers import NUMBERS
+
+
+def nest_unrolling(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) -> int:
+    """LLVM unrolls a loop with its inner loops, so that a pass runs each several times over."""
+    inner = {other for child in loop.children for other in child.copies}
+    if len(copy.children) < 2 or not inner.issuperset(copy.children):
+        return 1
+    if any(value.step in (1, -1) for value in code.values(copy).inductions):
+        return 1
+    alike = Counter(
+        frozenset(
+            Counter(
+                (origin.lines, op.flop, op.store_bytes)
+                for _, op, origin in code.work(child.blocks)
+                if (op.flop or op.store_bytes) and origin.frames
+            ).items()
+        )
+        for child in copy.children
+    )
+    width = gcd(*alike.values())
+    # Its counter is often spilled, and then no induction.
+    added = (abs(constant_added(instruction)) for instruction, _, _ in code.work(copy.spine))
+    return width if frozenset() not in alike and width in added else 1
 
 
 class Widths:
@@ -26,7 +50,8 @@ class Widths:
     ) -> int:
         """`scalar_body` is the work of one iteration, if straight-line code shows it."""
         if copy.children:
-            return self._outer_width(copy)
+            unrolling = nest_unrolling(self._code, self._loop, copy)
+            return unrolling if unrolling > 1 else self._outer_width(copy)
         code, guess = self._code, self._guess(copy)
         amounts = code.amounts(copy.spine, everything)
         unit, unit_width = scalar_body, 1
@@ -80,7 +105,34 @@ class Widths:
         advance = self._advance(copy, with_counters=False)
         if not elements["float"] and not (advance and elements["stores"]):
             counts.append(self._code.usual_lanes(copy.spine, self._selects))
-        return gcd(advance, *counts) or 1
+        return gcd(advance, *counts, *self._scalar_repeats(copy), *self._lanes_by_name(copy)) or 1
+
+    def _lanes_by_name(self, copy: MachineLoop) -> list[int]:
+        """Of the arithmetic that no unrolled inner loop has a part in."""
+        lanes: Counter[str] = Counter()
+        shared = set()
+        for _, operation, origin in self._code.work(copy.spine):
+            if operation.flop:
+                lanes[operation.name] += operation.lanes
+                if self._own_share(origin) < 1 or not self._selects(origin):
+                    shared.add(operation.name)
+        return [count for name, count in lanes.items() if name not in shared]
+
+    def _scalar_repeats(self, copy: MachineLoop) -> list[int]:
+        """What a vector loop leaves scalar, it repeats for each lane. Less than that shows that
+        its vectors only hold the parts of one iteration, such as a point's coordinates."""
+        code, values = self._code, self._code.values(copy)
+        repeats = Counter(code.graph.blocks[b].callee for b in copy.spine)
+        del repeats[None]
+        for instruction, operation, origin in code.work(copy.spine):
+            if operation.packed and operation.name.startswith("call_"):
+                return []
+            if not operation.packed and self._selects(origin) and self._own_share(origin) == 1:
+                if operation.flop:
+                    repeats[operation.name] += 1
+                elif operation.store_bytes and values.stride(instruction):
+                    repeats["store"] += 1
+        return list(repeats.values())
 
     def _own_share(self, origin: Origin) -> float:
         """An instruction of a fully unrolled inner loop does only part of an iteration."""
@@ -99,6 +151,7 @@ class Widths:
         updates = {ip for value in self._code.values(copy).inductions for ip in value.updates}
         for instruction, operation, origin in self._code.work(copy.own_blocks):
             is_own = len(origin.loops) <= len(self._loop.sites) and not origin.in_header
+            is_own |= operation.name == "block_move"  # all that is left of an inner loop
             if is_own and origin.frames and instruction.ip not in updates:
                 appearances[origin.frames, operation.name] += 1
         # Only columns tell two operations in one line from one operation done twice.
@@ -149,7 +202,10 @@ class Widths:
         own = Widths(code, self._loop, lambda origin: len(origin.loops) <= depth)
         if not inner or not all(op.packed for op in inner) or not own._is_packed(copy):
             return None
-        width = gcd(own._guess(copy), sum(op.lanes for op in inner))
+        lanes: Counter[str] = Counter()
+        for operation in inner:
+            lanes[operation.name] += operation.lanes
+        width = gcd(own._guess(copy), *lanes.values())
         # An inner loop that was itself vectorised passes a whole vector in every array.
         for child in copy.children:
             for instruction, operation, _ in code.work(child.spine):

@@ -4,7 +4,8 @@ import ast
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 # A sum of named terms; the term "" is the constant.
 Linear = dict[str, int]
@@ -62,12 +63,21 @@ def parse_linear(text: str, constants: Constants, depth: int = 0) -> Linear | No
     return _evaluate(tree.body, constants, depth)
 
 
+class Symbol(NamedTuple):
+    """A term of a bound whose value the text leaves open."""
+
+    text: str
+    version: int  # how many assignments to its variables come before it
+    default: int | None  # of a macro that the command line may override
+
+
 @dataclass(frozen=True)
 class Bounds:
     index: str
     first: Linear
     last: Linear  # the furthest value that the index may take
     step: int
+    symbols: dict[str, Symbol] = field(default_factory=dict)
 
     @classmethod
     def parse(
@@ -78,9 +88,26 @@ class Bounds:
             return None
         return cls(index, start, end, by)
 
+    def with_symbols(self, version: Callable[[str], int], defaults: Constants) -> "Bounds":
+        """Calls, elements and members are no symbols: they change without an assignment."""
+        symbols = {}
+        for term in self.first | self.last:
+            if term and not re.search(r"\w\(|[.\[%]", term):
+                default = parse_linear(term, defaults)
+                symbols[term] = Symbol(
+                    term,
+                    sum(map(version, re.findall(r"\w+", term))),
+                    None if default is None else constant_of(default),
+                )
+        return replace(self, symbols=symbols)
+
+    @property
+    def distance(self) -> Linear:
+        return _sum(self.last, self.first, -1)
+
     @property
     def trips(self) -> int | None:
-        distance = constant_of(_sum(self.last, self.first, -1))
+        distance = constant_of(self.distance)
         return None if distance is None else max(0, distance // self.step + 1)
 
     def times(self, inner: "Bounds") -> "Bounds | None":
@@ -90,7 +117,7 @@ class Bounds:
 
     def empty_ends(self, outer: "Bounds") -> int:
         """At how many ends of `outer` this loop has no iteration: one for a strict triangle."""
-        distance = _sum(self.last, self.first, -1)
+        distance = self.distance
         slope = distance.pop(outer.index, 0)
         if not slope or abs(outer.step) != 1:
             return 0

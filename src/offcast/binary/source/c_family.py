@@ -1,7 +1,9 @@
 """Outlines C and C++ by their statements alone, without types or a preprocessor."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from offcast.binary.source.bounds import Bounds
@@ -11,7 +13,7 @@ _TOKEN = re.compile(
     r"""(?P<skip>//(?:\\\n|[^\n])*|/\*.*?\*/)
     |(?P<directive>^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*)
     |R"(?P<fence>\w*)\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'
-    |\d[\w.']*|\w+|::|->|\+\+|--|<<|[-+<>=!*/]=|&&|\|\||\S""",
+    |\d[\w.']*|\w+|::|->|\+\+|--|<<=?|>>=|[-+<>=!*/%&|^]=|&&|\|\||\S""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _COUNTED = re.compile(
@@ -20,7 +22,7 @@ _COUNTED = re.compile(
     r"|(?P<before>\+\+|--) (?P=index)|(?P=index) (?P<sign>[-+])= (?P<step>[^,]+))$"
 )
 _JUMPS = {"continue": None, "break": Kind.LOOP, "return": Kind.FUNCTION, "goto": Kind.FUNCTION}
-_ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "++", "--")
+_ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--")
 _OPENERS = {"(": ")", "[": "]"}
 _STANDALONE = re.compile(r"barrier|flush|task(wait|yield)|threadprivate|declare|end\b|cancel")
 
@@ -38,12 +40,17 @@ class Scanner:
         # A name's definitions: the scope that sees each, and its text if that is certain.
         self._definitions: dict[str, list[tuple[Span | None, str | None]]] = {}
         self.last_columns: dict[int, int] = {}
+        self._defaults: dict[str, str] = {}  # each macro's first definition, conditional or not
         self._tokenize(text)
-        self._assigned = Counter(
-            before.text
-            for before, token in zip(self._tokens, self._tokens[1:], strict=False)
-            if token.text in _ASSIGNMENTS
-        )
+        self._assignments: dict[str, list[Position]] = {}
+        self._declarations: Counter[str] = Counter()
+        for left, right in pairwise(self._tokens):
+            if left.text.isidentifier() and left.text not in ("return", "case"):
+                self._declarations[right.text] += 1
+            if right.text in _ASSIGNMENTS:
+                self._assignments.setdefault(left.text, []).append(left.position)
+            elif left.text in ("++", "--", "&"):
+                self._assignments.setdefault(right.text, []).append(right.position)
 
     def outline(self) -> Span:
         root = Span(Kind.FILE, (0, 0))
@@ -75,20 +82,21 @@ class Scanner:
             conditions[-1:] = [] if text.startswith("endif") else ["?"]
         elif match := re.match(r"define\s+(\w+)\s+(.*)", text):
             self._define(match[1], None, None if conditions else match[2])
-        elif (match := re.match(r"pragma\s+omp\s+(.*)", text)) and "0" not in conditions:
-            if not _STANDALONE.match(match[1]):
-                self._tokens.append(_Token("#omp " + match[1], position))
+            self._defaults.setdefault(match[1], match[2])
+        elif match := re.match(r"pragma\s+omp\s+(.*)", text):
+            is_live = "0" not in conditions and not _STANDALONE.match(match[1])
+            self._tokens += [_Token("#omp " + match[1], position)] * is_live
 
     def _define(self, name: str, scope: Span | None, text: str | None) -> None:
         self._definitions.setdefault(name, []).append((scope, text))
 
     def _constant(self, name: str, loop: Span) -> str | None:
         definitions = self._definitions.get(name, [])
-        if len(definitions) != 1 or self._assigned[name] > 1:
+        if len(definitions) != 1 or len(self._assignments.get(name, ())) > 1:
             return None
         scope, text = definitions[0]
-        if scope is not None and scope.kind is Kind.FILE and not name.isupper():
-            return None  # a parameter might hide it
+        if scope is not None and scope.kind is Kind.FILE and self._declarations[name] > 1:
+            return None  # a parameter or a variable might hide it
         visible = scope is None or scope.kind is Kind.FILE or scope is loop.enclosing(Kind.FUNCTION)
         return text if visible else None
 
@@ -187,21 +195,25 @@ class Scanner:
             if self._parenthesised(loop) in (["0"], ["false"]):
                 loop.kind = Kind.BRANCH
             self._close(loop)
-        elif word == "for" and (match := _COUNTED.match(" ".join(header))):
-            if not _is_assigned(match["index"], body):
-                loop.bounds = self._bounds(match, loop)
+        match = _COUNTED.match(" ".join(header)) if word == "for" else None
+        if match and not _is_assigned(match["index"], body):
+            loop.bounds = self._bounds(match, loop)
         if directive:
             directive.describe(loop)
 
     def _bounds(self, match: re.Match[str], loop: Span) -> Bounds | None:
         sign = (match["after"] or match["before"] or match["sign"])[0]
         slack = "0" if match["test"] in ("<=", ">=") else f"{sign}1"
-        return Bounds.parse(
+        bounds = Bounds.parse(
             match["index"],
             match["first"],
             f"({match['limit']}) - ({slack})",
             f"{sign}({match['step'] or 1})",
             lambda name: self._constant(name, loop),
+        )
+        return bounds and bounds.with_symbols(
+            lambda name: bisect_left(self._assignments.get(name, ()), loop.start),
+            self._defaults.get,
         )
 
     def _parenthesised(self, span: Span) -> list[str]:
@@ -264,5 +276,5 @@ class Scanner:
 def _is_assigned(name: str, body: list[_Token]) -> bool:
     return any(
         (a.text == name and b.text in _ASSIGNMENTS) or (b.text == name and a.text in ("++", "--"))
-        for a, b in zip(body, body[1:], strict=False)
+        for a, b in pairwise(body)
     )

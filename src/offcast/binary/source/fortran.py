@@ -1,6 +1,7 @@
 """Outlines Fortran, in free or fixed form."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -71,6 +72,7 @@ class Scanner:
         self._end_labels: dict[Span, str] = {}
         self._constants: dict[str, tuple[Span, str | None]] = {}
         self._arguments: set[str] = set()
+        self._assignments: Counter[str] = Counter()  # so far
 
     def outline(self) -> Span:
         for statement in self._statements:
@@ -130,6 +132,9 @@ class Scanner:
         if re.match(r"if\s*\(", text):
             self._span.open(Kind.BRANCH, statement.start).end = statement.end
             text = text.rpartition(")")[2].strip()
+        self._assignments.update(re.findall(r"(\w+)\s*=(?!=)", statement.text))
+        if re.search(r"\bread\b", statement.text):
+            self._assignments.update(re.findall(r"\w+", statement.text))
         if match := _JUMP.match(text):
             is_plain = match["word"] in ("cycle", "exit") and not match["name"]
             leaves = (Kind.LOOP if match["word"] == "exit" else None) if is_plain else Kind.FUNCTION
@@ -156,9 +161,11 @@ class Scanner:
         elif counted := re.match(r"(\w+)\s*=(.*)", control):
             limits = [*_split_outside_brackets(counted[2]), "1"]
             if len(limits) >= 3:
-                loop.bounds = Bounds.parse(
-                    counted[1], limits[0], limits[1], limits[2], self._constant
+                bounds = Bounds.parse(counted[1], limits[0], limits[1], limits[2], self._constant)
+                loop.bounds = bounds and bounds.with_symbols(
+                    self._assignments.__getitem__, lambda _: None
                 )
+            self._assignments[counted[1]] += 1
 
     def _close_loop(self, statement: _Statement, body_end: Position) -> None:
         loop = self._span

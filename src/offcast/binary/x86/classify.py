@@ -39,6 +39,7 @@ _PACKED_INTEGER = re.compile(
     r"|H?(?:ADD|SUB)(?:U?S)?|ANDN?|OR|XOR|TERNLOG|S(?:LL|RL|RA)V?|RO[LR]V?|M(?:IN|AX)[SU]|ABS|AVG"
     r"|SADB|OPCNT|LZCNT)(?P<type>[BWDQ]?)$"
 )
+_WIDENS = re.compile(r"V?PMOV[SZ]X[BWD]([WDQ])$")
 _INTEGER_BYTES = {"B": 1, "W": 2, "D": 4, "Q": 8, "": 0}
 _SCALAR_KINDS = {
     "": "ADD ADC ADCX ADOX SUB SBB INC DEC NEG NOT AND ANDN OR XOR SHL SAL SHR SAR SHLX SHRX SARX "
@@ -69,6 +70,8 @@ def _register_bytes(instruction: Instruction, operands: range) -> int:
 def _arithmetic(instruction: Instruction, memory_bytes: int) -> Operation:
     mnemonic = _MNEMONICS[instruction.mnemonic]
     width = _register_bytes(instruction, range(instruction.op_count))
+    if match := _WIDENS.match(mnemonic):
+        return Operation("convert", width // _INTEGER_BYTES[match[1]], packed=True)
     if "CVT" in mnemonic:
         packed = "2P" in mnemonic or mnemonic.endswith("DQ")
         element = 8 if "PD" in mnemonic or "QQ" in mnemonic else 4
@@ -108,6 +111,8 @@ class _Form:
         elif self.has_access:
             access = INFO.info(instruction).op_access(memory[0])
             moved, element, lanes = size.size, size.element_size, operation.lanes
+            if element >= 16:  # half of a vector register, moved as one piece
+                element = 8
             if instruction.is_vsib:
                 data = _register_bytes(instruction, range(2)) // element
                 indexes = RegisterExt.size(instruction.memory_index) // (

@@ -1,6 +1,6 @@
 """Finds the values that step by a fixed amount in each pass of a machine loop."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from iced_x86 import Instruction, Mnemonic, OpKind, Register
@@ -10,6 +10,10 @@ from offcast.binary.loops import MachineLoop
 from offcast.binary.x86.registers import NUMBERS, RSP, flag_effects, register_effects
 
 _CALLER_SAVED = 0b0000_1111_1100_0111
+_STEPPING = frozenset((Mnemonic.ADD, Mnemonic.SUB, Mnemonic.INC, Mnemonic.DEC, Mnemonic.LEA))
+
+_Variable = int | tuple[int, int]  # a register, or a base register and a displacement
+_Update = tuple[Block, Instruction, int | None]  # with its step
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,13 @@ def _constant_step(instruction: Instruction) -> int | None:
     return _signed(instruction.immediate(1)) * (1 if mnemonic == Mnemonic.ADD else -1)
 
 
+def constant_added(instruction: Instruction) -> int:
+    """The constant that an instruction adds to a register or a variable; 0 if it does not."""
+    if instruction.mnemonic == Mnemonic.LEA:
+        return 0 if instruction.memory_index else _signed(instruction.memory_displacement)
+    return (_constant_step(instruction) or 0) if instruction.mnemonic in _STEPPING else 0
+
+
 def flag_setter(block: Block) -> Instruction | None:
     """The instruction that decides the block's closing branch."""
     needed = flag_effects(block.instructions[-1])[0]
@@ -76,31 +87,10 @@ class InductionFinder:
 
     def values(self, loop: MachineLoop) -> LoopValues:
         writes: Counter[int] = Counter()
-        for block in loop.blocks:
-            writes.update(self._writes_in(block))
+        for index in loop.blocks:
+            writes.update(self._writes_in(index))
         values = LoopValues(changed_registers=sum(1 << r for r in writes) & ~(1 << RSP))
-        updates: dict[int | tuple[int, int], list[tuple[Block, Instruction, int | None]]] = {}
-        for block in (self._graph.blocks[index] for index in loop.spine):
-            for i in block.instructions:
-                if i.mnemonic in (
-                    Mnemonic.ADD,
-                    Mnemonic.SUB,
-                    Mnemonic.INC,
-                    Mnemonic.DEC,
-                    Mnemonic.LEA,
-                ):
-                    step = _constant_step(i)
-                    by_invariant = (
-                        i.mnemonic == Mnemonic.ADD and not writes[NUMBERS.get(i.op1_register, -1)]
-                    )
-                    if Register.EAX <= i.op0_register <= Register.R15:
-                        if step or (by_invariant and i.op1_kind == OpKind.REGISTER):
-                            updates.setdefault(NUMBERS[i.op0_register], []).append((block, i, step))
-                    elif step and i.op0_kind == OpKind.MEMORY and not i.memory_index:
-                        if i.memory_base in (Register.RSP, Register.RBP):
-                            slot = i.memory_base, i.memory_displacement
-                            updates.setdefault(slot, []).append((block, i, step))
-        for target, found in updates.items():
+        for target, found in self._updates(loop, writes).items():
             register = target if isinstance(target, int) else None
             if register is None or (writes[register] == len(found) and register != RSP):
                 steps = [step for _, _, step in found if step]
@@ -115,6 +105,35 @@ class InductionFinder:
                 )
         self._examine_exits(loop, values)
         return values
+
+    def _updates(self, loop: MachineLoop, writes: Counter[int]) -> dict[_Variable, list[_Update]]:
+        updates: dict[_Variable, list[_Update]] = defaultdict(list)
+        sums: dict[int, Instruction] = {}  # the latest `lea` into each register
+        for block in (self._graph.blocks[index] for index in loop.spine):
+            for i in block.instructions:
+                mnemonic = i.mnemonic
+                if mnemonic == Mnemonic.MOV and sums:
+                    # LLVM steps a counter in a second register, and moves it back.
+                    number, lea = (
+                        NUMBERS.get(i.op0_register, -1),
+                        sums.get(NUMBERS.get(i.op1_register, -1)),
+                    )
+                    if lea and NUMBERS.get(lea.memory_base) == number and constant_added(lea):
+                        updates[number].append((block, i, constant_added(lea)))
+                    sums.pop(number, None)
+                if mnemonic not in _STEPPING:
+                    continue
+                step = _constant_step(i)
+                if Register.EAX <= i.op0_register <= Register.R15:
+                    number = NUMBERS[i.op0_register]
+                    adds_register = mnemonic == Mnemonic.ADD and i.op1_kind == OpKind.REGISTER
+                    if step or (adds_register and not writes[NUMBERS.get(i.op1_register, -1)]):
+                        updates[number].append((block, i, step))
+                    if mnemonic == Mnemonic.LEA:
+                        sums[number] = i
+                elif step and i.memory_base in (Register.RSP, Register.RBP) and not i.memory_index:
+                    updates[i.memory_base, i.memory_displacement].append((block, i, step))
+        return updates
 
     def _examine_exits(self, loop: MachineLoop, values: LoopValues) -> None:
         for block in (self._graph.blocks[index] for index in loop.exiting):
