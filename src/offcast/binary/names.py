@@ -134,10 +134,12 @@ def is_runtime_library(path: str) -> bool:
     return bool(_RUNTIME_LIBRARY.match(PurePath(path).name))
 
 
+@cache
 def is_installed(path: str) -> bool:
     """Code that came with the system or a package, and is not the user's to edit."""
     return bool(_INSTALLED.match(path))
 
 
+@cache
 def is_system_source(path: str) -> bool:
     return bool(_SYSTEM_SOURCE.match(path))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from offcast.binary import names
 from offcast.binary.debug_info import Frame
-from offcast.binary.fold.origins import Origin
+from offcast.binary.fold.origins import NOWHERE, Origin
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
 from offcast.workload.work import Tally
@@ -107,6 +107,9 @@ class LoopTree:
         loop, origin = self._calls[function, address]
         loop = self._real(loop)
         lines = _lines_since(origin.frames, loop) or ((function, address),)
+        if names.is_installed(function.module_path):
+            lines = (function,)  # its calls from one loop are counted as one
+            origin = NOWHERE
         return Position(
             self.node(position, function, loop),
             (() if loop else position.calls) + lines,

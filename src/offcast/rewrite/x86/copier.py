@@ -41,6 +41,7 @@ class Copier:
         self._probe_code = ProbeCode(index)
         self._copied_entries = copied_entries
         self._out_of_line: list[Callable[[], None]] = []
+        self._shared_sites: dict[object, int] = {}
         self._marks_calls = any(self._may_call_back(block) for block in self._graph.blocks)
         # Where each call lies in the copy, and its address in the module.
         self.call_sites: list[tuple[int, int]] = []
@@ -138,7 +139,7 @@ class Copier:
     def _call(self, block: Block, call: Instruction) -> None:
         out = self._out
         if self._may_call_back(block):
-            out.code += self._probe_code.mark_call(block.index)
+            out.code += self._probe_code.mark_call(self._site_of(block))
         if names.forks_openmp(block.callee):
             out.code += self._probe_code.announce_fork()
         self.call_sites.append((len(out.code), call.ip))
@@ -146,6 +147,14 @@ class Copier:
             self._copy([call])
         else:
             self._to_function(x86.CALL, block.target)
+
+    def _site_of(self, block: Block) -> int:
+        """An interpreter has more call paths than memory holds. Nobody edits it, so all its
+        calls from one loop share a site."""
+        function = self._probes.function
+        if not names.is_installed(function.module_path):
+            return block.index
+        return self._shared_sites.setdefault(function.owners[block.index][-1], block.index)
 
     def _to_function(self, opcode: bytes, address: int) -> None:
         if address in self._copied_entries:
