@@ -9,6 +9,8 @@ from support import CPU_FLAGS, LEVELS, build, collect
 BUILDS = [
     ("loops.c", "gcc"),
     ("loops.c", "clang"),
+    ("loops_restructured.c", "gcc"),
+    ("loops_restructured.c", "clang"),
     ("loops.cpp", "g++"),
     ("loops.cpp", "clang++"),
     ("loops.f90", "gfortran"),

@@ -147,6 +147,7 @@ class _Context:
             is_near = abs(counted - stated) <= _MOST_PEELED * counts.calls[column]
             is_multiple = _differ_by_a_width(counted, stated)
             if loop.may_be_cut_short and 0 < counted < stated and not (is_near or is_multiple):
+                counts.is_approximate = True
                 continue
             if counted != stated:
                 changed.add(loop)

@@ -59,6 +59,9 @@ class _LoopCounter:
     def _count(self, loop: SourceLoop) -> LoopCounts:
         trips = self._counts.trips.get(loop.index)
         calls, iterations = self._calls(loop, trips), self._sum(loop.iterations)
+        if (move := loop.block_move) and self._places is self._counts.places:
+            moved = self._counts.metered.get(move.instruction)
+            iterations = iterations if moved is None else moved // move.element_bytes
         least = most = self._unknown
         if trips:
             shared = loop.is_work_shared
@@ -83,14 +86,19 @@ class _LoopCounter:
     def _restore_empty_iterations(self, loop: SourceLoop, found: LoopCounts) -> None:
         """Compilers drop the iteration of a triangular nest whose inner loop is empty."""
         bounds = loop.statement.bounds if loop.statement else None
-        if not bounds or self._places is not self._counts.places or loop.is_work_shared:
+        if not bounds or self._places is not self._counts.places:
             return
-        own = self._counts.trips.get(loop.index)
+        own, leader = self._counts.trips.get(loop.index), self._counts.leader_places
+        entered = own.not_empty if own else self._sum(loop.entry_starts)
+        if loop.is_work_shared:
+            if loop.parent or not loop.follows_parent:
+                return
+            entered = (self._places if leader is None else leader)[FUNCTION_ENTRY]
         for child in loop.children:
             inner = child.statement.bounds if child.statement else None
             trips = self._counts.trips.get(child.index)
             if inner and trips and child.follows_parent and (ends := inner.empty_ends(bounds)):
-                expected = ends * (own.not_empty if own else self._sum(loop.entry_starts))
+                expected = ends * entered
                 dropped = np.clip(expected - (found.iterations - trips.not_empty), 0, expected)
                 found.iterations = found.iterations + dropped
                 for extreme in found.least, found.most:

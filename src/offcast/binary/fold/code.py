@@ -48,11 +48,16 @@ class FunctionCode:
                 if item[1].is_work:
                     yield item
 
-    def amounts(self, blocks: Iterable[int], selects: Selector) -> Counter[str]:
+    def amounts(
+        self, blocks: Iterable[int], selects: Selector, with_moves: bool = False
+    ) -> Counter[str]:
+        """`with_moves` counts memcpy and memset, which beside a loop were only split from it."""
         amounts: Counter[str] = Counter()
         loaded: dict[tuple[int, int, int], int] = {}
         for instruction, operation, origin in self.work(blocks):
-            if selects(origin) and operation.name != "block_move":
+            if operation.name == "block_move":
+                amounts["calls"] += with_moves and selects(origin)
+            elif selects(origin):
                 if operation.packed and operation.load_bytes:
                     # To widen a vector, GCC loads it whole and its lower half again.
                     address = (

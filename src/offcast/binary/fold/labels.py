@@ -176,6 +176,7 @@ class Labels:
             if (2 * count >= total and (path in controlled or not height or not control))
             or (in_header[path] and 4 * count >= total)
         ]
+        candidates = [path for path in candidates if not self._only_skips(loop, path)]
         needed = min(height, max(map(self._height, candidates), default=0))
         deep_enough = [path for path in candidates if self._height(path) >= needed]
 
@@ -187,6 +188,16 @@ class Labels:
             return in_header[path], stays_a_loop, holds_all, depth
 
         return max(deep_enough, key=merit, default=outer)[len(outer) :]
+
+    def _only_skips(self, loop: MachineLoop, path: tuple[LoopSite, ...]) -> bool:
+        """Whether `loop` is a version of an outer loop, for when that at `path` is empty."""
+        work = list(self._code.work(loop.blocks))
+        inside = [(op, o) for _, op, o in work if o.loops[: len(path)] == path]
+        return (
+            len(path) > 1
+            and all(o.in_header and o.loops == path and not op.store_bytes for op, o in inside)
+            and any(op.store_bytes and o.loops == path[:-1] for _, op, o in work)
+        )
 
     def _is_second_cycle(self, inner: MachineLoop, label: SourceLoop) -> bool:
         """Jump threading copies a loop's test, and each copy may close a cycle of its own."""

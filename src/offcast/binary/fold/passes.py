@@ -12,6 +12,8 @@ from offcast.binary.loops import MachineLoop
 def iteration_places(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) -> list[int]:
     graph = code.graph
     arrivals = {*copy.back_edges, *code.forest.entry_edges(copy)}
+    if loop.statement and loop.statement.bounds:
+        arrivals -= _untested_back_edges(code, copy)
     may_test = _header_blocks(code, loop, copy) if loop.site else _leading_tests(code, copy)
     tests: set[int] = set()
     for block in copy.own_blocks:
@@ -33,6 +35,16 @@ def iteration_places(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) ->
     if not tests and edges == set(graph.blocks[copy.header].in_edges):
         return [copy.header]
     return [*map(graph.edge_place, sorted(edges)), *[FUNCTION_ENTRY] * (0 in copy.blocks - tests)]
+
+
+def _untested_back_edges(code: FunctionCode, copy: MachineLoop) -> set[int]:
+    """In a loop with several headers, those that only lead from one to another within a pass."""
+    edges = code.graph.edges
+    headers = {edges[edge].target for edge in copy.back_edges}
+    if len(headers) < 2:
+        return set()
+    tested = code.forest.reachable(copy.exiting, copy, forward=True)
+    return {edge for edge in copy.back_edges if edges[edge].source not in tested}
 
 
 def unfinished_passes(code: FunctionCode, copy: MachineLoop, width: int) -> list[Term]:

@@ -25,11 +25,14 @@ class Remainders:
         self._code = code
         self._copy = copy
         self._selects = selects
-        self._per_pass = code.amounts(copy.spine, everything)
-        self._has_side_work = code.amounts(copy.blocks, everything) != self._per_pass
+        moves = any(op.name == "block_move" for _, op, _ in code.work(copy.spine))
+        self._per_pass = code.amounts(copy.spine, everything, moves)
+        self._has_side_work = code.amounts(copy.blocks, everything, moves) != self._per_pass
         self._branches = may_branch or self._has_side_work
         amounts = {
-            s: amount for s in self._stretches(blocks) if (amount := code.amounts(s, selects))
+            s: amount
+            for s in self._stretches(blocks)
+            if (amount := code.amounts(s, selects, moves))
         }
         self._after, self._before = (
             {stretch: amount for stretch, amount in amounts.items() if stretch[0] in near}
@@ -57,7 +60,7 @@ class Remainders:
         weights = {
             s: self._whole_copies(a, width)
             for s, a in self._before.items()
-            if self._is_peeled(s, a)
+            if self._is_peeled(s, a, width)
         }
         if strict:
             whole = (s for s, a in self._after.items() if self._does_everything(a))
@@ -143,7 +146,7 @@ class Remainders:
         measures = self._per_pass.keys() - {"multiplies"}
         return len(measures) > 1 and not self._has_side_work and measures <= amounts.keys()
 
-    def _is_peeled(self, stretch: Stretch, amounts: Counter[str]) -> bool:
+    def _is_peeled(self, stretch: Stretch, amounts: Counter[str], width: int) -> bool:
         """An operation that was hoisted is no longer in the loop."""
 
         def arithmetic(blocks: Stretch | list[int]) -> set[Hashable]:
@@ -151,6 +154,8 @@ class Remainders:
                 (o, op.name) for _, op, o in self._code.work(blocks) if op.flop and self._selects(o)
             }
 
+        if width > 1 and self._per_pass.keys() == {"flop"} and not self._has_side_work:
+            return arithmetic(stretch) == arithmetic(self._copy.spine)
         if not self._does_everything(amounts):
             return False
         return bool(amounts["stores"] or amounts["calls"]) or arithmetic(stretch) <= arithmetic(
@@ -167,7 +172,12 @@ class Remainders:
             measures.append("loads")
         if not measures:
             return self._by_lanes(stretches, width)
-        found = [{s: a[m] * width // per_pass[m] for s, a in stretches.items()} for m in measures]
+        # A compiler may move a little of an iteration's arithmetic ahead of its test.
+        slack = per_pass["flop"] // 4 if measures == ["flop"] else 0
+        found = [
+            {s: (a[m] * width + slack) // per_pass[m] for s, a in stretches.items()}
+            for m in measures
+        ]
         return min(found, key=lambda weights: sum(weights.values()))
 
     def _by_lanes(self, stretches: dict[Stretch, Counter[str]], width: int) -> dict[Stretch, int]:

@@ -17,6 +17,13 @@ class Term(NamedTuple):
     weight: int
 
 
+class BlockMove(NamedTuple):
+    """A call of memcpy or memset that stands for a whole loop."""
+
+    instruction: tuple[int, int]  # its block and position
+    element_bytes: int
+
+
 @dataclass(eq=False)
 class SourceLoop:
     index: int
@@ -31,6 +38,7 @@ class SourceLoop:
 
     iterations: list[Term] = field(default_factory=list)
     entries: list[Term] = field(default_factory=list)
+    block_move: BlockMove | None = None
     repeats: list[int] = field(default_factory=list)  # the places of its back edges
     # For the least and most iterations in one entry: where an entry starts, and what it adds.
     entry_starts: list[Term] = field(default_factory=list)

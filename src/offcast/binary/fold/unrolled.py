@@ -5,7 +5,8 @@ from collections.abc import Hashable
 from math import gcd
 
 from offcast.binary.fold.code import FunctionCode
-from offcast.binary.fold.source_loop import SourceLoop, Term
+from offcast.binary.fold.source_loop import BlockMove, SourceLoop, Term
+from offcast.binary.x86.induction import length_scale
 
 
 def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> None:
@@ -21,6 +22,11 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
     is_one_shape = len({tuple(appearances) for appearances in found.values() if appearances}) == 1
     if is_one_shape and (len(terms) > 1 or terms[0].weight > 1):
         loop.iterations = terms
+        loop.is_approximate = True
+    moves = [b for b in blocks if code.operations[b][-1].name == "block_move"]
+    is_one_move = len(moves) == 1 and loop.statement and not loop.statement.children
+    if is_one_move and not terms and (scale := length_scale(code.graph.blocks[moves[0]])):
+        loop.block_move = BlockMove((moves[0], len(code.operations[moves[0]]) - 1), scale)
         loop.is_approximate = True
     rank = code.forest.rank
     first = min(blocks, key=rank.__getitem__)

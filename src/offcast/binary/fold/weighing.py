@@ -74,7 +74,16 @@ class Weighing:
         if all(copy.children for copy in self._copies):
             return []
         if loop.site:
-            return [b for b in blocks if any(loop.site in o.loops for o in code.origins.of[b])]
+            site, depth = loop.site, len(loop.site.callers)
+            # What has only the line of an OpenMP directive combines a reduction's parts.
+            return [
+                b
+                for b in blocks
+                if any(
+                    site in o.loops and o.frames[depth].line >= site.statement.line
+                    for o in code.origins.of[b]
+                )
+            ]
         if loop.frames:
             return blocks
         if not any(code.is_packed(copy.spine, everything) for copy in self._copies):
@@ -110,6 +119,12 @@ class Weighing:
     def _always_follows(self, first: MachineLoop, second: MachineLoop) -> bool:
         """Unlike a prologue and its loop, with no test of whether any iterations are left."""
         blocks = self._code.graph.blocks
+        one, other = (
+            {o for _, _, o in self._code.work(part.blocks) if not o.in_header and o.frames}
+            for part in (first, second)
+        )
+        if one == other:
+            return False  # two entries, in an unrolled loop or by two inlined calls
         ahead = {s for b in first.exiting for s in blocks[b].successors} - first.blocks
         while len(ahead) == 1 and self._code.forest.innermost[min(ahead)] is first.parent:
             following = set(blocks[min(ahead)].successors)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from math import gcd
 
-from offcast.binary.fold.code import MEASURES, FunctionCode, Selector, everything
+from offcast.binary.fold.code import EXACT_MEASURES, MEASURES, FunctionCode, Selector, everything
 from offcast.binary.fold.origins import Origin
 from offcast.binary.fold.passes import repeated_bodies
 from offcast.binary.fold.source_loop import SourceLoop
@@ -61,6 +61,9 @@ class Widths:
                 (c for c in smaller if self._related(c, copy)), key=self._size, default=None
             )
             if reference is None:
+                return guess
+            whole = code.amounts(reference.blocks, everything)  # which masks run in every lane
+            if whole["stores"] and all(whole[m] * guess == amounts[m] for m in EXACT_MEASURES):
                 return guess
             unit, unit_width = code.amounts(reference.spine, everything), self._guess(reference)
         ratios = [
@@ -145,6 +148,8 @@ class Widths:
     def _unrolling(self, copy: MachineLoop) -> int:
         """The largest width at which most of the source's operations appear that often."""
         bound = self._advance(copy, with_counters=True)
+        if not self._code.values(copy).inductions:  # each branch may have its copy of the step
+            bound = gcd(*(constant_added(i) for i, _, _ in self._code.work(copy.own_blocks)))
         if bound < 2:
             return 1
         appearances: Counter[Hashable] = Counter()
@@ -206,6 +211,8 @@ class Widths:
         for operation in inner:
             lanes[operation.name] += operation.lanes
         width = gcd(own._guess(copy), *lanes.values())
+        if not any(op.load_bytes for c in copy.children for _, op, _ in code.work(c.spine)):
+            return width if width > 1 else None
         # An inner loop that was itself vectorised passes a whole vector in every array.
         for child in copy.children:
             for instruction, operation, _ in code.work(child.spine):

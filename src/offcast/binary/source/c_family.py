@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from offcast.binary.source.bounds import Bounds
+from offcast.binary.source.c_constants import ASSIGNMENTS, LocalConstants
 from offcast.binary.source.outline import END_OF_FILE, Directive, Kind, Position, Span
 
 _TOKEN = re.compile(
@@ -17,12 +18,12 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _COUNTED = re.compile(
-    r"(?:[\w: ]+ )?(?P<index>\w+) = (?P<first>[^;,]+) ; (?P=index) (?P<test><=?|>=?|!=) "
+    r"(?:[\w: ]+ )?(?P<index>\w+) = (?P<first>[^;,]+) ; (?P=index) "
+    r"(?:(?P<offset>[-+] \w+) )?(?P<test><=?|>=?|!=) "
     r"(?P<limit>[^;&|?<>=]+(?:<< [^;&|?<>=]+)?) ; (?:(?P=index) (?P<after>\+\+|--)"
     r"|(?P<before>\+\+|--) (?P=index)|(?P=index) (?P<sign>[-+])= (?P<step>[^,]+))$"
 )
 _JUMPS = {"continue": None, "break": Kind.LOOP, "return": Kind.FUNCTION, "goto": Kind.FUNCTION}
-_ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--")
 _OPENERS = {"(": ")", "[": "]"}
 _STANDALONE = re.compile(r"barrier|flush|task(wait|yield)|threadprivate|declare|end\b|cancel")
 
@@ -33,7 +34,7 @@ class _Token(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_c: bool = False) -> None:
         self._tokens: list[_Token] = []
         self._at = 0
         self._switches: list[Span] = []
@@ -47,10 +48,13 @@ class Scanner:
         for left, right in pairwise(self._tokens):
             if left.text.isidentifier() and left.text not in ("return", "case"):
                 self._declarations[right.text] += 1
-            if right.text in _ASSIGNMENTS:
+            if right.text in ASSIGNMENTS:
                 self._assignments.setdefault(left.text, []).append(left.position)
             elif left.text in ("++", "--", "&"):
                 self._assignments.setdefault(right.text, []).append(right.position)
+        words = [token.text for token in self._tokens]
+        is_whole_program = "main" in words and not re.search(r'#\s*include\s*"', text)
+        self._locals = LocalConstants(words, is_c, is_whole_program)
 
     def outline(self) -> Span:
         root = Span(Kind.FILE, (0, 0))
@@ -90,15 +94,15 @@ class Scanner:
     def _define(self, name: str, scope: Span | None, text: str | None) -> None:
         self._definitions.setdefault(name, []).append((scope, text))
 
-    def _constant(self, name: str, loop: Span) -> str | None:
+    def _constant(self, name: str, function: Span | None = None) -> str | None:
+        """Of a macro, or of a constant outside every function or in `function`."""
         definitions = self._definitions.get(name, [])
         if len(definitions) != 1 or len(self._assignments.get(name, ())) > 1:
             return None
         scope, text = definitions[0]
-        if scope is not None and scope.kind is Kind.FILE and self._declarations[name] > 1:
-            return None  # a parameter or a variable might hide it
-        visible = scope is None or scope.kind is Kind.FILE or scope is loop.enclosing(Kind.FUNCTION)
-        return text if visible else None
+        if scope is not None and scope.kind is Kind.FILE:
+            return text if self._declarations[name] <= 1 else None  # a parameter might hide it
+        return text if scope in (None, function) else None
 
     def _text(self, ahead: int = 0) -> str:
         at = self._at + ahead
@@ -204,12 +208,13 @@ class Scanner:
     def _bounds(self, match: re.Match[str], loop: Span) -> Bounds | None:
         sign = (match["after"] or match["before"] or match["sign"])[0]
         slack = "0" if match["test"] in ("<=", ">=") else f"{sign}1"
+        constants = self._locals.seen_from(self._at - 1, self._constant)
         bounds = Bounds.parse(
             match["index"],
             match["first"],
-            f"({match['limit']}) - ({slack})",
+            f"({match['limit']}) - ({match['offset'] or 0}) - ({slack})",
             f"{sign}({match['step'] or 1})",
-            lambda name: self._constant(name, loop),
+            lambda name: constants(name) or self._constant(name, loop.enclosing(Kind.FUNCTION)),
         )
         return bounds and bounds.with_symbols(
             lambda name: bisect_left(self._assignments.get(name, ()), loop.start),
@@ -275,6 +280,6 @@ class Scanner:
 
 def _is_assigned(name: str, body: list[_Token]) -> bool:
     return any(
-        (a.text == name and b.text in _ASSIGNMENTS) or (b.text == name and a.text in ("++", "--"))
+        (a.text == name and b.text in ASSIGNMENTS) or (b.text == name and a.text in ("++", "--"))
         for a, b in pairwise(body)
     )

@@ -56,7 +56,7 @@ class SourceFiles:
             if suffix in _FIXED_FORM | _FREE_FORM:
                 outline = fortran.Scanner(text, suffix in _FIXED_FORM).outline()
                 return SourceFile(text.split("\n"), outline)
-            scanner = c_family.Scanner(text)
+            scanner = c_family.Scanner(text, is_c=file.suffix == ".c")
             return SourceFile(text.split("\n"), scanner.outline(), scanner.last_columns)
         except OSError:
             self.missing.add(path)

@@ -74,6 +74,21 @@ def constant_added(instruction: Instruction) -> int:
     return (_constant_step(instruction) or 0) if instruction.mnemonic in _STEPPING else 0
 
 
+def length_scale(block: Block) -> int | None:
+    """By what the block multiplies a count, to pass it as the length of a memcpy or memset."""
+    wanted = NUMBERS[Register.RDX]
+    for i in block.instructions[-2::-1]:
+        if register_effects(i)[1] >> wanted & 1:
+            if i.mnemonic == Mnemonic.MOV and i.op1_register in NUMBERS:
+                wanted = NUMBERS[i.op1_register]
+            elif i.mnemonic == Mnemonic.SHL and i.op1_kind == OpKind.IMMEDIATE8:
+                return 1 << int(i.immediate(1))
+            else:
+                is_scaled = i.mnemonic == Mnemonic.LEA and i.memory_index and not i.memory_base
+                return int(i.memory_index_scale) if is_scaled else None
+    return None
+
+
 def flag_setter(block: Block) -> Instruction | None:
     """The instruction that decides the block's closing branch."""
     needed = flag_effects(block.instructions[-1])[0]
