@@ -34,6 +34,12 @@ class _LoopCounter:
         function = self._counts.function
         if any(loop.site for loop in self._found):
             apply_bounds(self._found, may_vote=not function.is_unoptimised)
+        for loop, found in self._found.items():
+            if loop.follows_parent and loop.parent:
+                # Its calls are its parent's iterations.
+                outer = self._found[loop.parent]
+                is_unknown = bool(((outer.iterations == UNKNOWN) & (outer.calls > 0)).any())
+                found.is_approximate |= outer.is_approximate or is_unknown
         return self._found
 
     def _sum(self, terms: list[Term]) -> Row:

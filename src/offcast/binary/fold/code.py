@@ -53,22 +53,10 @@ class FunctionCode:
     ) -> Counter[str]:
         """`with_moves` counts memcpy and memset, which beside a loop were only split from it."""
         amounts: Counter[str] = Counter()
-        loaded: dict[tuple[int, int, int], int] = {}
-        for instruction, operation, origin in self.work(blocks):
+        for _, operation, origin in self.work(blocks):
             if operation.name == "block_move":
                 amounts["calls"] += with_moves and selects(origin)
             elif selects(origin):
-                if operation.packed and operation.load_bytes:
-                    # To widen a vector, GCC loads it whole and its lower half again.
-                    address = (
-                        instruction.memory_base,
-                        instruction.memory_index,
-                        instruction.memory_displacement,
-                    )
-                    earlier = loaded.get(address, operation.load_bytes)
-                    if earlier != operation.load_bytes:
-                        amounts["loads"] -= min(earlier, operation.load_bytes)
-                    loaded[address] = operation.load_bytes
                 amounts["stores"] += operation.store_bytes
                 amounts["loads"] += operation.load_bytes
                 amounts["flop"] += operation.flop

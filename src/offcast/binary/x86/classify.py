@@ -19,7 +19,8 @@ from offcast.binary import names
 from offcast.binary.elf import Elf
 from offcast.binary.flow import Block, FlowGraph
 from offcast.binary.operation import NOTHING, Operation
-from offcast.binary.x86.registers import INFO, NUMBERS, RSP, WRITING
+from offcast.binary.x86.induction import constant_added
+from offcast.binary.x86.registers import INFO, NUMBERS, RSP, WRITING, register_effects
 
 _MNEMONICS = {value: name for name, value in vars(Mnemonic).items() if isinstance(value, int)}
 _FLOAT = re.compile(r"V?(?P<stem>\w+?)(132|213|231|14|28)?(?P<shape>[PS])(?P<type>[SDH])$")
@@ -175,7 +176,9 @@ class _Classifier:
         operations = [self._instruction(i) for i in block.instructions]
         if block.callee and (block.is_import or names.math_call(block.callee)):
             operations[-1] = _call_operation(block.callee)
-        return _with_element_sizes(operations) if any(o.packed for o in operations) else operations
+        if not any(operation.packed for operation in operations):
+            return operations
+        return _without_reloads(block, _with_element_sizes(operations))
 
     def _instruction(self, instruction: Instruction) -> Operation:
         form = _form_of(instruction)
@@ -225,6 +228,31 @@ class _Classifier:
         else:
             self._half_full.discard(Register.XMM0 + (target - Register.XMM0) % 32)
         return operation._replace(lanes=2) if half and four_floats else operation
+
+
+def _without_reloads(block: Block, operations: list[Operation]) -> list[Operation]:
+    """GCC often loads a vector again, or half of it, rather than keep it in a register."""
+    if sum(bool(o.packed and o.load_bytes) for o in operations) < 2:
+        return operations
+    loaded: dict[tuple[int, int, int], int] = {}  # bytes, by base, index and displacement
+    for position, (i, operation) in enumerate(zip(block.instructions, operations, strict=True)):
+        base, index = NUMBERS.get(i.memory_base), NUMBERS.get(i.memory_index, RSP)
+        if operation.store_bytes:
+            loaded.clear()
+        elif operation.packed and operation.load_bytes:
+            if base is not None and not operation.metered and not i.is_vsib:
+                address = base, index, i.memory_displacement % (1 << 32)
+                earlier = loaded.get(address, 0)
+                loaded[address] = max(earlier, operation.load_bytes)
+                operations[position] = operation._replace(load_bytes=loaded[address] - earlier)
+        elif loaded and (written := register_effects(i)[1]):
+            step = 0 if i.mnemonic == Mnemonic.LEA else constant_added(i)
+            loaded = {
+                (b, x, (offset - step * (written >> b & 1)) % (1 << 32)): size
+                for (b, x, offset), size in loaded.items()
+                if not written >> x & 1 and (step or not written >> b & 1)
+            }
+    return operations
 
 
 def _with_element_sizes(operations: list[Operation]) -> list[Operation]:
