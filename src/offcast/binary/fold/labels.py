@@ -73,7 +73,15 @@ class Labels:
         """A compare-and-swap loop is one update in the source."""
         operations = [op for block in loop.blocks for op in self._code.operations[block]]
         is_short = len(loop.blocks) <= 2 and len(operations) <= _LONGEST_RETRY_LOOP
-        return is_short and any(op.atomic and not op.name for op in operations)
+        if not any(op.atomic and not op.name for op in operations):
+            return False
+        # Unoptimised, that of a reduction is longer, but has only its directive's line.
+        origins = (o for block in loop.blocks for o in self._code.origins.of[block] if o.frames)
+        return is_short or (
+            not loop.children
+            and self._code.origins.has_lines
+            and all(origin.in_header for origin in origins)
+        )
 
     def _label_all(self, pending: list[MachineLoop]) -> None:
         rank = self._code.forest.rank
