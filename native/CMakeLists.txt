@@ -8,7 +8,9 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${OFFCAST_WERROR}>:-Werror>)
 include_directories(.)
 
 # Rewritten code calls into these files with the program's vector registers live.
-set_source_files_properties(common/record_file.c probe/context.c PROPERTIES
+set_source_files_properties(
+  addresses/checker.c addresses/runs.c addresses/shadow.c common/record_file.c probe/context.c
+  probe/tracing.c PROPERTIES
   COMPILE_OPTIONS "-mgeneral-regs-only;-fno-builtin")
 
 function(add_collector name)
@@ -23,7 +25,8 @@ add_collector(survey
   survey/cfi.c survey/modules.c survey/sampler.c survey/signals.c survey/stacks.c
   survey/triggers.c survey/unwind.c)
 add_collector(probe
-  probe/area.c probe/context.c probe/loader.c probe/plan.c probe/signals.c probe/unwind_tables.c)
+  addresses/checker.c addresses/runs.c addresses/shadow.c probe/area.c probe/context.c
+  probe/loader.c probe/plan.c probe/signals.c probe/tracing.c probe/unwind_tables.c)
 
 if(OFFCAST_NATIVE_TESTS)
   add_subdirectory(tests)

@@ -4,12 +4,14 @@ import pytest
 from support import offcast
 
 from offcast.analysis.choice import choose
+from offcast.analysis.dependences import Assumptions
 from offcast.devices.catalog import load_device, shipped_targets
 from offcast.model.estimate import estimate
 from offcast.model.kernel import plain_port
 from offcast.result.profile import Profile, Region
 from offcast.result.workload import Trips, Work, Workload
 
+ALL_PARALLEL = Assumptions(unknown_is_parallel=True)
 H100 = load_device("h100")
 
 
@@ -44,14 +46,21 @@ def nest(*loops):
 
 def estimates(profile, device=H100, memory_bytes=None):
     return [
-        estimate(plain_port(profile, r, memory_bytes), device, memory_bytes)
+        estimate(
+            plain_port(profile, r, memory_bytes, ALL_PARALLEL.may_run_in_parallel),
+            device,
+            memory_bytes,
+        )
         for r in profile.regions
     ]
 
 
 def verdicts(profile, memory_bytes=None):
     found = estimates(profile, memory_bytes=memory_bytes)
-    return [advice.why_not for advice in choose(profile, found, profile.regions[0].baseline_s)]
+    return [
+        advice.why_not
+        for advice in choose(profile, found, profile.regions[0].baseline_s, ALL_PARALLEL)
+    ]
 
 
 TRIAD = {"operations": {"fp64_fma": 1}, "loads": 2, "stores": 1, "load_bytes": 16, "store_bytes": 8}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from offcast.result import raw, survey
-from offcast.rewrite import layout
+from offcast.rewrite import layout, trace_layout
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def built(tmp_path_factory):
     return directory / "native/tests"
 
 
-@pytest.mark.parametrize("name", ["test_contexts", "test_plan", "test_unwind"])
+@pytest.mark.parametrize("name", ["test_checker", "test_contexts", "test_plan", "test_unwind"])
 def test_under_sanitizers(built, tmp_path, name):
     # Older sanitizer runtimes cannot live with the address randomisation of newer kernels.
     done = subprocess.run(["setarch", "-R", built / name, tmp_path], capture_output=True, text=True)
@@ -49,8 +49,16 @@ def test_c_and_python_agree_on_layouts(built):
         "sizeof(struct slot)": layout.SLOT_BYTES,
         "offsetof(struct slot, caller)": layout.SLOT_CALLER,
         "offsetof(struct slot, restore)": layout.SLOT_RESTORE,
-        "sizeof(struct thread_words)": -layout.CALLER,
-        "offsetof(struct thread_words, enter)": layout.ENTER - layout.CALLER,
-        "offsetof(struct thread_words, last_fork)": layout.LAST_FORK - layout.CALLER,
+        "sizeof(struct thread_words)": -layout.NEXT_EVENT,
+        "offsetof(struct thread_words, enter)": layout.ENTER - layout.NEXT_EVENT,
+        "offsetof(struct thread_words, last_fork)": layout.LAST_FORK - layout.NEXT_EVENT,
+        "sizeof(struct event)": trace_layout.EVENT_BYTES,
+        "sizeof(struct site)": trace_layout.SITE.size,
+        "sizeof(struct sites_header)": trace_layout.SITES_HEADER.size,
+        "sizeof(struct verdict)": 8 * len(trace_layout.VerdictWords),
+        "offsetof(struct verdict, distance)": 8 * trace_layout.VerdictWords.DISTANCE,
+        "SITE_CRITICAL_END": trace_layout.Kind.CRITICAL_END,
+        "FOUND_NO_TIME": trace_layout.Finding.NO_TIME,
+        "IN_FRAME": trace_layout.Flags.IN_FRAME,
     }
     assert 8 * raw.NODE_HEADER_WORDS == layout.NODE_HEADER_BYTES

@@ -14,6 +14,17 @@ static inline long raw_syscall(long number, long a, long b, long c, long d) {
     return number;
 }
 
+/* Anonymous memory, wherever the kernel likes. */
+static inline long raw_mmap(unsigned long size, long protection, long flags) {
+    register long fourth __asm__("r10") = flags, fd __asm__("r8") = -1, offset __asm__("r9") = 0;
+    long result = SYS_mmap;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(0l), "S"(size), "d"(protection), "r"(fourth), "r"(fd), "r"(offset)
+                     : "rcx", "r11", "memory");
+    return result;
+}
+
 static inline int raw_open(const char *path, int flags) {
     return (int)raw_syscall(SYS_open, (long)path, flags, 0666, 0);
 }

@@ -5,6 +5,7 @@
 #include "common/syscall.h"
 #include "probe/loader.h"
 #include "probe/plan.h"
+#include "probe/tracing.h"
 #include <asm/prctl.h>
 #include <pthread.h>
 #include <string.h>
@@ -35,8 +36,13 @@ static struct area *new_private_area(void) {
     if (area == MAP_FAILED)
         return NULL;
     area->heap = (char *)area + private_bytes();
-    *words_of(area) =
-        (struct thread_words){CALLER_THREAD, context_enter_from_copy, &last_fork, area};
+    *words_of(area) = (struct thread_words){
+        .report = tracing_report_from_copy,
+        .caller = CALLER_THREAD,
+        .enter = context_enter_from_copy,
+        .last_fork = &last_fork,
+        .area = area,
+    };
     return area;
 }
 
@@ -124,9 +130,11 @@ bool collector_start(const char *directory) {
     if (gs_in_use || !plan_open(directory) || !(discard_area = new_private_area()))
         return false;
     discard_area->context_count = MAX_CONTEXTS;
+    discard_area->is_tracing_held = true;
     ((struct counts_header *)discard_area->heap)->used_bytes = plan.largest_node;
     if (!use_area(take_area()))
         return false;
+    tracing_start(directory);
     loader_start(directory);
     return true;
 }

@@ -26,6 +26,8 @@ struct area {
     uint64_t id; /* already shifted into its place in a caller key */
     uint64_t context_count;
     struct area *next_free;
+    struct tracer *tracer;
+    bool is_tracing_held;
     /* The latest slot changes, which a signal handler takes back when it returns. */
     uint64_t undo_count;
     struct undo_entry undo[UNDO_ENTRIES];
@@ -49,5 +51,22 @@ static inline struct area *current_area(void) {
 /* Points the function's slot at its node for the thread's current call site. */
 void context_enter(struct area *area, uint32_t function);
 
-/* context_enter for rewritten code: takes the function in eax, and keeps the other registers. */
 void context_enter_from_copy(void);
+
+/* NAME_from_copy calls NAME(area, eax, the program's rsp) and keeps the other registers. Its
+ * caller has skipped the red zone and pushed rax. */
+#define DEFINE_CALL_FROM_COPY(name)                                                                \
+    __asm__(".text\n"                                                                              \
+            ".globl " #name "_from_copy\n"                                                         \
+            ".hidden " #name "_from_copy\n" #name "_from_copy:\n"                                  \
+            "  endbr64\n"                                                                          \
+            "  push %rbp; mov %rsp, %rbp\n"                                                        \
+            "  push %rcx; push %rdx; push %rsi; push %rdi\n"                                       \
+            "  push %r8; push %r9; push %r10; push %r11\n"                                         \
+            "  and $-16, %rsp\n"                                                                   \
+            "  mov %gs:-8, %rdi; mov %eax, %esi; lea 152(%rbp), %rdx\n"                            \
+            "  call " #name "\n"                                                                   \
+            "  lea -64(%rbp), %rsp\n"                                                              \
+            "  pop %r11; pop %r10; pop %r9; pop %r8\n"                                             \
+            "  pop %rdi; pop %rsi; pop %rdx; pop %rcx\n"                                           \
+            "  pop %rbp; ret\n")

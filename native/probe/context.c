@@ -95,20 +95,4 @@ void context_enter(struct area *area, uint32_t function) {
     slot->restore = caller;
 }
 
-__asm__(".text\n"
-        ".globl context_enter_from_copy\n"
-        ".hidden context_enter_from_copy\n"
-        ".type context_enter_from_copy, @function\n"
-        "context_enter_from_copy:\n"
-        "  endbr64\n"
-        "  push %rbp; mov %rsp, %rbp\n"
-        "  push %rcx; push %rdx; push %rsi; push %rdi\n"
-        "  push %r8; push %r9; push %r10; push %r11\n"
-        "  and $-16, %rsp\n"
-        "  mov %gs:-8, %rdi; mov %eax, %esi\n"
-        "  call context_enter\n"
-        "  lea -64(%rbp), %rsp\n"
-        "  pop %r11; pop %r10; pop %r9; pop %r8\n"
-        "  pop %rdi; pop %rsi; pop %rdx; pop %rcx\n"
-        "  pop %rbp; ret\n"
-        ".size context_enter_from_copy, . - context_enter_from_copy\n");
+DEFINE_CALL_FROM_COPY(context_enter);

@@ -49,11 +49,16 @@ struct node {
     uint32_t forked_by_caller; /* `caller` is in the thread that began the OpenMP region */
 };
 
+#define NO_SITE UINT32_MAX
+
 /* Directly below gs. */
 struct thread_words {
-    uint64_t caller;     /* the call site that this thread is in */
-    void (*enter)(void); /* finds the node of function eax for `caller` */
-    uint64_t *last_fork; /* the process's latest call site that began an OpenMP region */
+    struct event *next_event;
+    struct event *event_limit; /* null while no loop is being checked */
+    void (*report)(void);      /* hands the events to the checker */
+    uint64_t caller;           /* the call site that this thread is in */
+    void (*enter)(void);       /* finds the node of function eax for `caller` */
+    uint64_t *last_fork;       /* the process's latest call site that began an OpenMP region */
     struct area *area;
 };
 

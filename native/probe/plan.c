@@ -81,16 +81,22 @@ bool is_same_file(const char *path, const struct file_id *id) {
                id->modified_ns;
 }
 
-bool plan_open(const char *directory) {
+const void *map_whole_file(const char *directory, const char *name, size_t *size) {
     char path[PATH_MAX + 8];
-    snprintf(path, sizeof path, "%s/plan", directory);
+    snprintf(path, sizeof path, "%s/%s", directory, name);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return false;
-    off_t size = lseek(fd, 0, SEEK_END);
-    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+        return NULL;
+    *size = lseek(fd, 0, SEEK_END);
+    void *data = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0);
     close(fd);
-    if (data == MAP_FAILED || !plan_parse(&plan, data, size))
+    return data == MAP_FAILED ? NULL : data;
+}
+
+bool plan_open(const char *directory) {
+    size_t size;
+    const void *data = map_whole_file(directory, "plan", &size);
+    if (!data || !plan_parse(&plan, data, size))
         return false;
     for (uint64_t i = 0; i < plan.header->executable_count; i++)
         if (is_same_file("/proc/self/exe", &plan.executables[i]))

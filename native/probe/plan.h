@@ -28,5 +28,6 @@ extern struct plan plan;
 /* False if any count or offset in `data` points outside it. */
 bool plan_parse(struct plan *parsed, const void *data, size_t size);
 
+const void *map_whole_file(const char *directory, const char *name, size_t *size);
 bool plan_open(const char *directory);
 bool is_same_file(const char *path, const struct file_id *id);

@@ -25,10 +25,15 @@ static void take_back_slot_changes(struct area *area, uint64_t undo_count) {
 static void on_signal(int number, siginfo_t *info, void *context) {
     struct area *area = current_area();
     uint64_t caller = words_of(area)->caller, undo_count = area->undo_count;
+    struct event *event_limit = words_of(area)->event_limit;
+    bool was_held = __atomic_exchange_n(&area->is_tracing_held, true, __ATOMIC_ACQUIRE);
+    words_of(area)->event_limit = NULL;
     words_of(area)->caller = CALLER_SIGNAL;
     ((full_handler *)program_handlers[number])(number, info, context);
     take_back_slot_changes(area, undo_count);
     words_of(area)->caller = caller;
+    words_of(area)->event_limit = event_limit;
+    area->is_tracing_held = was_held;
 }
 
 static bool is_wrapped(int number) {

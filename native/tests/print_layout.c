@@ -1,4 +1,5 @@
 /* Prints the sizes and offsets that the Python side must agree with. */
+#include "addresses/events.h"
 #include "probe/layout.h"
 #include "survey/records.h"
 #include <stddef.h>
@@ -25,5 +26,13 @@ int main(void) {
     SHOW(sizeof(struct thread_words));
     SHOW(offsetof(struct thread_words, enter));
     SHOW(offsetof(struct thread_words, last_fork));
+    SHOW(sizeof(struct event));
+    SHOW(sizeof(struct site));
+    SHOW(sizeof(struct sites_header));
+    SHOW(sizeof(struct verdict));
+    SHOW(offsetof(struct verdict, distance));
+    SHOW(SITE_CRITICAL_END);
+    SHOW(FOUND_NO_TIME);
+    SHOW(IN_FRAME);
     return 0;
 }

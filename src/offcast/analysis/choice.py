@@ -1,5 +1,6 @@
 """Chooses the regions to offload, and says of every other why not."""
 
+from offcast.analysis.dependences import Assumptions, describe
 from offcast.analysis.units import duration, figure, percent
 from offcast.result.forecast import Advice, Estimate, WhyNot
 from offcast.result.profile import Profile, Region
@@ -17,7 +18,11 @@ def is_too_small(region: Region, baseline_s: float) -> bool:
 
 
 def _obstacle(
-    profile: Profile, region: Region, estimate: Estimate | None, baseline_s: float
+    profile: Profile,
+    region: Region,
+    estimate: Estimate | None,
+    baseline_s: float,
+    assumptions: Assumptions,
 ) -> Obstacle | None:
     """What rules the region out by itself, whatever is chosen around it."""
     if is_too_small(region, baseline_s):
@@ -26,6 +31,8 @@ def _obstacle(
         return "library", "it is in installed software, not your code"
     if calls := profile.inclusive_work[region.id].io_calls:
         return "io", f"it makes {calls:,} call{'s' * (calls > 1)} for input or output"
+    if region.workload and not assumptions.may_run_in_parallel(region):
+        return "dependency", describe(region.dependence)
     if estimate is None:
         if region.workload and region.uncounted_s > MOST_UNCOUNTED_SHARE * region.baseline_s:
             share = percent(region.uncounted_s / region.baseline_s)
@@ -40,10 +47,15 @@ def _obstacle(
     return "slower", f"it would take {times}"
 
 
-def choose(profile: Profile, estimates: list[Estimate | None], baseline_s: float) -> list[Advice]:
+def choose(
+    profile: Profile, estimates: list[Estimate | None], baseline_s: float, assumptions: Assumptions
+) -> list[Advice]:
     """The set of regions, none inside another, that gives the least time for the whole program."""
     regions = profile.regions
-    obstacles = [_obstacle(profile, region, estimates[region.id], baseline_s) for region in regions]
+    obstacles = [
+        _obstacle(profile, region, estimates[region.id], baseline_s, assumptions)
+        for region in regions
+    ]
     saving, is_best = [0.0] * len(regions), [False] * len(regions)
     for region in reversed(regions):
         saving[region.id] = sum(saving[child.id] for child in profile.children[region.id])
@@ -66,5 +78,5 @@ def choose(profile: Profile, estimates: list[Estimate | None], baseline_s: float
         if is_best[region.id] or region.parent in on_device:
             on_device.add(region.id)
         why_not, reason = obstacle or (None, None)
-        advice.append(Advice("unknown", why_not, reason, estimates[region.id]))
+        advice.append(Advice(why_not, reason, estimates[region.id]))
     return advice

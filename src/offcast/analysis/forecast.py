@@ -1,7 +1,8 @@
 """Forecasts a stored run on one target."""
 
 from offcast.analysis.choice import MOST_UNCOUNTED_SHARE, choose, is_too_small
-from offcast.analysis.trust import target_warnings
+from offcast.analysis.dependences import Assumptions
+from offcast.analysis.trust import accuracy_warnings, target_warnings
 from offcast.devices.device import Device
 from offcast.model.estimate import estimate
 from offcast.model.kernel import plain_port
@@ -11,22 +12,31 @@ from offcast.result.store import Result
 
 
 def _estimate(
-    profile: Profile, region: Region, device: Device, memory_bytes: int | None
+    profile: Profile,
+    region: Region,
+    device: Device,
+    memory_bytes: int | None,
+    assumptions: Assumptions,
 ) -> Estimate | None:
     if region.uncounted_s > MOST_UNCOUNTED_SHARE * region.baseline_s:
         return None
-    kernel = plain_port(profile, region, memory_bytes)
+    kernel = plain_port(profile, region, memory_bytes, assumptions.may_run_in_parallel)
     return estimate(kernel, device, memory_bytes) if kernel else None
 
 
-def forecast(result: Result, device: Device) -> Forecast | None:
+def forecast(result: Result, device: Device, assumptions: Assumptions) -> Forecast | None:
     """None without a survey, since there is then no time to compare with."""
     if not result.manifest.survey or not result.survey:
         return None
     profile, baseline_s = result.profile, result.manifest.survey.elapsed_s
+    accuracy = result.manifest.accuracy
+    if accuracy == "low":
+        assumptions = Assumptions(unknown_is_parallel=True)
     memory_bytes = result.survey.resident_bytes or None
-    estimates = [_estimate(profile, region, device, memory_bytes) for region in profile.regions]
-    advice = choose(profile, estimates, baseline_s)
+    estimates = [
+        _estimate(profile, region, device, memory_bytes, assumptions) for region in profile.regions
+    ]
+    advice = choose(profile, estimates, baseline_s, assumptions)
     heads = [
         (r, a.estimate)
         for r, a in zip(profile.regions, advice, strict=True)
@@ -42,12 +52,15 @@ def forecast(result: Result, device: Device) -> Forecast | None:
     return Forecast(
         target=device.name,
         target_title=device.title,
-        accuracy="low",
+        accuracy=accuracy,
         baseline_s=baseline_s,
         estimated_s=max(0, baseline_s - before_s) + after_s,
         accelerated_baseline_s=before_s,
         accelerated_estimated_s=after_s,
         startup_s=device.launch.startup_s,
         advice=advice,
-        warnings=list(target_warnings(device, uses_fp64)),
+        warnings=[
+            *accuracy_warnings(accuracy, device, assumptions, profile),
+            *target_warnings(device, uses_fp64),
+        ],
     )

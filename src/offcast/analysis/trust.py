@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from offcast.analysis.dependences import Assumptions
 from offcast.analysis.units import duration, percent
 from offcast.devices.device import Device
-from offcast.result.profile import Notice
+from offcast.result.profile import Notice, Profile
 from offcast.result.store import Result
 
 _SHORT_RUN_S = 0.5
@@ -57,13 +58,38 @@ def run_warnings(result: Result) -> Iterator[Notice]:
         )
 
 
-def target_warnings(device: Device, uses_fp64: bool) -> Iterator[Notice]:
-    copies = "" if device.shape.shares_host_memory else " and models no transfers"
+def accuracy_warnings(
+    accuracy: str, device: Device, assumptions: Assumptions, profile: Profile
+) -> Iterator[Notice]:
+    copies = not device.shape.shares_host_memory
+    if accuracy == "low":
+        yield Notice(
+            "low-accuracy",
+            f"Low accuracy checks no dependences{' and models no transfers' * copies}. It assumes "
+            "that every loop can run in parallel and that its memory accesses are contiguous, so "
+            "each speed-up is a best case. To check dependences, add --accuracy medium.",
+        )
+        return
     yield Notice(
-        "low-accuracy",
-        f"Low accuracy checks no dependences{copies}. It assumes that every loop can run in "
-        "parallel and that its memory accesses are contiguous, so each speed-up is a best case.",
+        "memory-not-modelled",
+        "Dependences were checked on this input, in a sample of each loop's entries. "
+        f"{'Transfers are not modelled, and m' if copies else 'M'}emory accesses are taken as "
+        "contiguous, so each speed-up is a best case.",
     )
+    if assumptions.unknown_is_parallel or assumptions.parallel_lines:
+        yield Notice(
+            "assumed-parallel",
+            "On your word, loops with unknown dependences are taken as parallel.",
+        )
+    named = {line for region in profile.regions for line in assumptions.names(region)}
+    if unmatched := [line for line in assumptions.parallel_lines if line not in named]:
+        yield Notice(
+            "no-such-loop",
+            f"No loop that ran begins at {unmatched[0]}. The JSON report lists each loop's line.",
+        )
+
+
+def target_warnings(device: Device, uses_fp64: bool) -> Iterator[Notice]:
     if not device.is_measured:
         yield Notice(
             "target-not-measured",

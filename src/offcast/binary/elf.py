@@ -95,15 +95,25 @@ class Elf:
                 return self.data[segment.offset + start : segment.offset + end]
         return b""
 
+    def is_writable(self, address: int) -> bool:
+        return any(s.writable and 0 <= address - s.address < s.memory_size for s in self.segments)
+
     def is_variable_array(self, address: int) -> bool:
         """Whether static data is more than a constant, a scalar or a linker's table entry."""
-        if not any(s.writable and 0 <= address - s.address < s.memory_size for s in self.segments):
+        if not self.is_writable(address):
             return False
+        found = self._object_at(address)
+        return found is not None and bool(found["size"] > 8)
+
+    def object_name(self, address: int) -> str | None:
+        found = self._object_at(address)
+        return None if found is None else self._string(self._symbol_table[1], int(found["name"]))
+
+    def _object_at(self, address: int) -> Any:
         objects = self._objects
         index = int(np.searchsorted(objects["address"], address, side="right")) - 1
-        if index >= 0 and address < objects["address"][index] + objects["size"][index]:
-            return bool(objects["size"][index] > 8)
-        return False
+        is_inside = index >= 0 and address < objects["address"][index] + objects["size"][index]
+        return objects[index] if is_inside else None
 
     def section_at(self, address: int) -> str:
         for name, header in self.sections.items():

@@ -64,6 +64,9 @@ class FlowGraph:
     # Where control may arrive in the original code, blocks that were never reached included.
     arrival_addresses: set[int]
     problem: str | None  # why the graph may be wrong
+    # Beside its square root instruction a compiler keeps a call, for a negative argument. These
+    # blocks make it, with every register saved, and say nothing about the loop around them.
+    errno_paths: set[int]
 
     @property
     def entry(self) -> int:

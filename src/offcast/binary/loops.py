@@ -156,10 +156,15 @@ class LoopForest:
     def _describe(self, loop: MachineLoop) -> None:
         """In the order of a pass, a block is on the spine if no forward edge passes over it."""
         loop.own_blocks = [block for block in loop.order if self.innermost[block] is loop]
-        positions = {block: position for position, block in enumerate(loop.order)}
+        order = [
+            block
+            for block in loop.order
+            if block not in self.graph.errno_paths or block == loop.header
+        ]
+        positions = {block: position for position, block in enumerate(order)}
         starts = {self.graph.edges[edge].target for edge in loop.back_edges}
-        loop.spine, furthest = [], max((positions[block] for block in starts), default=0)
-        for position, block in enumerate(loop.order):
+        loop.spine, furthest = [], max((positions.get(block, 0) for block in starts), default=0)
+        for position, block in enumerate(order):
             if position >= furthest and self.innermost[block] is loop:
                 loop.spine.append(block)
             if loop.back_edges.intersection(self.graph.blocks[block].out_edges):

@@ -5,6 +5,7 @@ import os
 import re
 from functools import cache
 from pathlib import PurePath
+from typing import Literal
 
 _CLONE_SUFFIX = re.compile(
     r"(\.(cold|isra|constprop|part|lto_priv|llvm|_omp_fn|localalias)|\.\d+)+$"
@@ -33,6 +34,16 @@ _MATH = re.compile(
     r"|log(?:2|10|1p)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fmod|remainder|floor|ceil|trunc|l?l?round"
     r"|l?l?rint|nearbyint|fabs|fmin|fmax|fma|ldexp|frexp|modf|scalbn|copysign|[jy][01n]"
     r"|c(?:abs|arg|exp|log|pow|sqrt|sin|cos))(?P<suffix>[fl]?)(?:_finite)?$"
+)
+_KEEPS_NO_STATE = re.compile(
+    r"l*abs$|__(mul|div)[sd]c3$|__powi[sd]f2$|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
+    r"|GOMP_(parallel|barrier|single_start|loop_(?!ordered))"
+    r"|__kmpc_(fork_call|for_static|dispatch|barrier|global_thread_num|push_num|(end_)?reduce)"
+)
+_KEEPS_STATE = re.compile(
+    r"(s?rand(om)?|[dlm]rand48|(m|c|re|aligned_)alloc|posix_memalign|free|mmap|munmap|strtok|getpid"
+    r"|time|clock|clock_gettime|gettimeofday|syscall|u?sleep|nanosleep|GOMP_ordered_start)$"
+    r"|_Z(nw|na|dl|da)|_gfortran_a?rand"
 )
 _BLOCK_MOVE = re.compile(r"(?:__)?mem(cpy|move|set)(?:_chk)?$")
 _RUNTIME_LIBRARY = re.compile(
@@ -127,6 +138,18 @@ def block_move(callee: str | None) -> str | None:
     """Tells memcpy and its kin (`cpy`, `move`, `set`) from other functions."""
     match = _BLOCK_MOVE.match(callee or "")
     return match[1] if match else None
+
+
+def callee_kind(
+    callee: str | None,
+) -> Literal["pure", "state", "critical-begin", "critical-end", "unknown"]:
+    """What a call of a library function means for the iterations of the loop around it."""
+    name = callee or ""
+    if math_call(name) or block_move(name) or _KEEPS_NO_STATE.match(name):
+        return "pure"
+    if re.match(r"GOMP_(critical(_name)?|atomic)_|__kmpc_(end_)?critical", name):
+        return "critical-end" if "end" in name else "critical-begin"
+    return "state" if does_input_output(name) or _KEEPS_STATE.match(name) else "unknown"
 
 
 def is_runtime_library(path: str) -> bool:

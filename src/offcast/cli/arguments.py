@@ -33,13 +33,22 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
-def _add_target(parser: argparse.ArgumentParser) -> None:
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
     text = "a name from 'offcast devices', or a device file (default: %(default)s)"
     parser.add_argument("--target", default=DEFAULT_TARGET, metavar="GPU", help=text)
+    text = "take loops whose dependences are unknown as parallel; low accuracy implies it"
+    parser.add_argument("--no-assume-dependencies", action="store_true", help=text)
+    text = "take this loop as parallel if its dependences are unknown; may be repeated"
+    parser.add_argument(
+        "--set-parallel", action="append", default=[], metavar="FILE:LINE", help=text
+    )
 
 
 def _add_collection_options(parser: argparse.ArgumentParser) -> None:
-    _add_target(parser)
+    _add_model_options(parser)
+    text = "low only counts; medium also checks dependences; high checks more (default: low)"
+    parser.add_argument("--accuracy", choices=["low", "medium", "high"], default="low", help=text)
+    parser.set_defaults(step=None)
     text = "the project directory; each run adds e000, e001, ... (default: %(default)s)"
     parser.add_argument(
         "-o",
@@ -80,15 +89,13 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
         "offload", "forecast a program's speed-up on a GPU; runs it twice", usage=usage
     )
     _add_collection_options(offload)
-    text = "low counts the work, and checks no dependences and models no transfers (default: low)"
-    offload.add_argument("--accuracy", choices=["low"], default="low", help=text)
     text = "run one step alone; counts joins the newest survey of the same command in DIR"
     offload.add_argument("--step", choices=["survey", "counts"], help=text)
     offload.add_argument("app", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
     project = command("project", "forecast a stored run on another GPU, without the program")
     _add_stored_run(project)
-    _add_target(project)
+    _add_model_options(project)
 
     report = command("report", "print a stored run")
     _add_stored_run(report)

@@ -29,4 +29,4 @@ def demo(arguments: Namespace) -> int:
             raise OffcastError(
                 f"{compiler[0]} could not build the demo. Name another compiler in CC."
             )
-        return collect_and_forecast([program], device, arguments.project)
+        return collect_and_forecast([program], device, arguments)

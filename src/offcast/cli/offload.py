@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from offcast.analysis.dependences import Assumptions
 from offcast.analysis.forecast import forecast
 from offcast.cli.terminal import TerminalProgress, show
 from offcast.devices.catalog import load_device
@@ -23,23 +24,25 @@ def _environment_at_start() -> dict[bytes, bytes]:
     return {name: value for name, equals, value in entries if name and equals}
 
 
-def _store_forecast(experiment: Experiment, device: Device) -> Result:
+def _store_forecast(experiment: Experiment, device: Device, arguments: Namespace) -> Result:
+    assumptions = Assumptions(arguments.no_assume_dependencies, tuple(arguments.set_parallel))
     result = experiment.load()
-    if made := forecast(result, device):
+    if made := forecast(result, device, assumptions):
         experiment.write_forecast(made)
     return dataclasses.replace(result, forecast=made)
 
 
-def collect_and_forecast(
-    command: list[str], device: Device, project: Path, step: str | None = None
-) -> int:
+def collect_and_forecast(command: list[str], device: Device, arguments: Namespace) -> int:
     # Only a collection needs the disassembler, which is slow to import.
     from offcast.collect.program import Program
     from offcast.collect.steps import STEPS, collect
 
     program = Program.find(command, _environment_at_start())
-    experiment, status = collect(program, project, (step,) if step else STEPS, TerminalProgress())
-    result = _store_forecast(experiment, device)
+    steps = (arguments.step,) if arguments.step else STEPS
+    experiment, status = collect(
+        program, arguments.project, steps, arguments.accuracy, TerminalProgress()
+    )
+    result = _store_forecast(experiment, device, arguments)
     print(file=sys.stderr)
     show(summary(result), sys.stderr)
     where = printable(shlex.quote(str(experiment.path)))
@@ -48,14 +51,12 @@ def collect_and_forecast(
 
 
 def offload(arguments: Namespace) -> int:
-    return collect_and_forecast(
-        arguments.app, load_device(arguments.target), arguments.project, arguments.step
-    )
+    return collect_and_forecast(arguments.app, load_device(arguments.target), arguments)
 
 
 def project(arguments: Namespace) -> int:
     device = load_device(arguments.target)
-    result = _store_forecast(Experiment.open(arguments.project), device)
+    result = _store_forecast(Experiment.open(arguments.project), device, arguments)
     if result.forecast is None:
         raise OffcastError(f"{result.path} has counts and no times. Collect it with both steps.")
     show(summary(result), sys.stdout)

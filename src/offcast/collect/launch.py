@@ -48,7 +48,7 @@ class Launcher:
         self._runs_again = runs_again
         self._input = ReplayedInput(scratch)
 
-    def run(self, collector: str, records: Path) -> Run:
+    def run(self, collector: str, records: Path, settings: dict[bytes, bytes] | None = None) -> Run:
         hidden = subprocess.PIPE if self.has_run else None
         stdin = (
             self._input.for_later_run()
@@ -56,7 +56,7 @@ class Launcher:
             else self._input.for_first_run(self._runs_again)
         )
         with _preloadable(collector) as library:
-            environment = dict(self.program.environment)
+            environment = self.program.environment | (settings or {})
             preloads = environment.get(b"LD_PRELOAD"), os.fsencode(library)
             environment[b"LD_PRELOAD"] = b":".join(filter(None, preloads))
             environment[b"OFFCAST_RECORDS"] = os.fsencode(records.absolute())

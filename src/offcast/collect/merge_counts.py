@@ -8,10 +8,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
+from offcast.collect.verdicts import dependence_of
+from offcast.result.dependence import Dependence, worse
 from offcast.result.raw import NODE_HEADER_WORDS, CountedNode, ThreadCounts, read_counts
 from offcast.rewrite.planner import Plan
 from offcast.rewrite.probes import CURRENT, LEAST_COMPLEMENT, MOST, NOT_EMPTY, FunctionProbes
+from offcast.rewrite.trace_layout import VerdictWords
+from offcast.rewrite.tracing import FunctionTracing
 from offcast.workload.counts import Context, EntryTrips, FunctionCounts
 
 _BATCH_CELLS = 2 << 20
@@ -26,6 +31,7 @@ class _FunctionTotals:
         self.probes = probes
         self.contexts: list[int] = []
         self.recursive: set[int] = set()
+        self.dependences: dict[tuple[SourceLoop, int], Dependence] = {}  # by loop and context
         self.sums = np.zeros((0, probes.word_count), np.int64)
         self.worker_sums: NDArray[np.int64] | None = None
         self.trips = np.zeros((0, 6, len(probes.trip_words)), np.int64)
@@ -77,6 +83,7 @@ class _FunctionTotals:
                     loop: EntryTrips(*self.trips[rows, :, n].T)
                     for n, loop in enumerate(probes.trip_words)
                 },
+                self.dependences,
             )
 
 
@@ -146,9 +153,25 @@ class MergedCounts:
             windows = np.lib.stride_tricks.sliding_window_view(
                 thread.words, totals.probes.word_count
             )
-            totals.add(
-                list(rows), windows[np.array(starts) + NODE_HEADER_WORDS], np.array(by_workers)
-            )
+            words = windows[np.array(starts) + NODE_HEADER_WORDS]
+            totals.add(list(rows), words, np.array(by_workers))
+            if tracing := self._plan.tracing.get(function):
+                self._add_verdicts(tracing, totals, rows, words)
+
+    def _add_verdicts(
+        self,
+        tracing: FunctionTracing,
+        totals: _FunctionTotals,
+        rows: tuple[int, ...],
+        words: NDArray[np.int64],
+    ) -> None:
+        for loop, checked in tracing.checked.items():
+            verdicts = words[:, checked.first_word : checked.first_word + len(VerdictWords)]
+            for row, verdict in zip(rows, verdicts.tolist(), strict=True):
+                if any(verdict):
+                    key = loop, totals.contexts[row]
+                    found = dependence_of(self._plan.sites, tracing, loop, verdict)
+                    totals.dependences[key] = worse(totals.dependences.get(key), found)
 
     def _fork_site(self, node: CountedNode, parent: int | None) -> tuple[int | None, int]:
         """The latest fork may belong to another region. The right one is where the leader ran

@@ -18,15 +18,21 @@ from offcast.collect.merge_stacks import merge_stacks
 from offcast.collect.program import Program
 from offcast.errors import OffcastError
 from offcast.result.profile import Notice, Refusal
-from offcast.result.store import FORMAT_VERSION, Experiment, Manifest, Run, as_text
+from offcast.result.store import FORMAT_VERSION, Accuracy, Experiment, Manifest, Run, as_text
 from offcast.result.survey import Survey
 from offcast.rewrite import selection
 from offcast.rewrite.planner import Plan, make_plan
+from offcast.rewrite.trace_layout import pack_sites
+from offcast.workload.hot_loops import hot_loops
 from offcast.workload.profile import build_profile
 from offcast.workload.stacks import StackTree
 
 STEPS = ("survey", "counts")
 _USUAL_SLOWDOWN = 1.4
+_ASSUMED_RUN_S = 5  # with no survey
+# Time for checking dependences: a multiple of the program's own, and some seconds. Then how
+# quickly the checked entries of a loop thin out, in eighths.
+_CHECKING = {"medium": (2.5, 1.5, 24), "high": (12, 3, 1)}
 _SKIPPED_MODULE = {
     "changed": "its code in memory differs from the file",
     "no-room": "there was no free memory near it",
@@ -41,14 +47,14 @@ class Progress(Protocol):
 
 
 def collect(
-    program: Program, project: Path, steps: tuple[str, ...], progress: Progress
+    program: Program, project: Path, steps: tuple[str, ...], accuracy: Accuracy, progress: Progress
 ) -> tuple[Experiment, int]:
     """Returns the experiment, and the status of the run whose output the user saw."""
     experiment = _surveyed_experiment(program, project) if steps == ("counts",) else None
     is_new = experiment is None
     experiment = experiment or Experiment.create(project)
     try:
-        return experiment, _Collection(program, experiment, steps, progress, is_new).run()
+        return experiment, _Collection(program, experiment, steps, progress, is_new).run(accuracy)
     except BaseException:
         if is_new and Experiment.find(experiment.path) is None:
             shutil.rmtree(experiment.path, ignore_errors=True)
@@ -97,7 +103,8 @@ class _Collection:
             self._survey = experiment.read_survey()
             self._check_not_rebuilt(self._survey)
 
-    def run(self) -> int:
+    def run(self, accuracy: Accuracy) -> int:
+        self._manifest.accuracy = accuracy
         counts = None
         if "survey" in self._steps:
             self._run_survey()
@@ -136,11 +143,16 @@ class _Collection:
             shutil.rmtree(records, ignore_errors=True)
 
     def _launch(
-        self, collector: str, records: Path, text: str, expected_s: float | None = None
+        self,
+        collector: str,
+        records: Path,
+        text: str,
+        expected_s: float | None = None,
+        settings: dict[bytes, bytes] | None = None,
     ) -> Run:
         is_first = not self._launcher.has_run
         with self._progress.stage(text, expected_s, shares_terminal=is_first):
-            run = self._launcher.run(collector, records)
+            run = self._launcher.run(collector, records, settings)
         if is_first:
             self._shown_status = run.status
             if run.status < 0 or self._launcher.was_stopped:
@@ -190,7 +202,10 @@ class _Collection:
         for only_essential in False, True:
             with self._progress.stage("Rewriting the hot functions"):
                 chosen, executables = self._choose(only_essential)
-                plan = make_plan(chosen, [module.elf.file_id for module in executables])
+                functions = [function for functions in chosen.values() for function in functions]
+                checks = self._manifest.accuracy != "low" and not only_essential
+                checked = hot_loops(self._stack_tree(), functions) if checks else set()
+                plan = make_plan(chosen, [module.elf.file_id for module in executables], checked)
             self._refusals = [
                 Refusal(as_text(f.name), as_text(f.module_path), why) for f, why in plan.refused
             ]
@@ -199,8 +214,7 @@ class _Collection:
             is_first = not self._launcher.has_run
             with self._records("counts") as records:
                 (records / "plan").write_bytes(plan.data)
-                expected_s = surveyed.elapsed_s * _USUAL_SLOWDOWN if surveyed else None
-                run = self._launch("probe", records, "Counting its loops' work", expected_s)
+                run = self._run_plan(plan, records)
                 self._note_skipped_modules(plan, records)
                 if surveyed is None or (
                     run.status == surveyed.status and not self._launcher.was_stopped
@@ -222,6 +236,23 @@ class _Collection:
         if self._launcher.was_stopped:
             self._shown_status = run.status
         return None
+
+    def _run_plan(self, plan: Plan, records: Path) -> Run:
+        surveyed, stacks = self._manifest.survey, self._stack_tree()
+        if not plan.tracing:
+            expected_s = surveyed.elapsed_s * _USUAL_SLOWDOWN if surveyed else None
+            return self._launch("probe", records, "Counting its loops' work", expected_s)
+        cpu_s = stacks.cpu_ns / 1e9 if stacks else _ASSUMED_RUN_S
+        factor, base_s, entry_spacing = _CHECKING[self._manifest.accuracy]
+        (records / "sites").write_bytes(
+            pack_sites(plan.sites.sites, factor * cpu_s + base_s, entry_spacing)
+        )
+        expected_s = cpu_s * (_USUAL_SLOWDOWN + factor / 2) if surveyed else None
+        # One thread must see every iteration of a loop that OpenMP would share out.
+        settings = {b"OMP_THREAD_LIMIT": b"1", b"KMP_WARNINGS": b"0"}
+        return self._launch(
+            "probe", records, "Counting its loops' work and checking them", expected_s, settings
+        )
 
     def _keep_counts(self, plan: Plan, records: Path, run: Run) -> MergedCounts:
         self._manifest.counts = run

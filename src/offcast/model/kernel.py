@@ -1,5 +1,6 @@
 """The plain port of a region: one thread for each iteration, perfect nests collapsed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from offcast.result.profile import Profile, Region
@@ -43,14 +44,23 @@ def _collapses(outer: Workload, inner: Region, launches: int, memory_bytes: int 
     return memory_bytes is None or stored / launches <= memory_bytes
 
 
-def plain_port(profile: Profile, region: Region, memory_bytes: int | None) -> Kernel | None:
+def plain_port(
+    profile: Profile,
+    region: Region,
+    memory_bytes: int | None,
+    is_parallel: Callable[[Region], bool],
+) -> Kernel | None:
     """None if the region's entries or iterations are not known."""
     workload = region.workload
     if not workload or not workload.calls or not workload.iterations:
         return None
     launches, iterations, collapsed = workload.calls, workload.iterations, [workload]
     inside = profile.children[region.id]
-    while len(inside) == 1 and _collapses(collapsed[-1], inside[0], launches, memory_bytes):
+    while (
+        len(inside) == 1
+        and is_parallel(inside[0])
+        and _collapses(collapsed[-1], inside[0], launches, memory_bytes)
+    ):
         assert inside[0].workload and inside[0].workload.iterations
         iterations = inside[0].workload.iterations
         collapsed.append(inside[0].workload)

@@ -9,7 +9,7 @@ from offcast.result.forecast import Advice
 from offcast.result.profile import Notice, Region
 from offcast.result.store import Result
 
-_NOT_TIMED = Advice("unknown", "not-measured", "there is no survey, so its time is not known", None)
+_NOT_TIMED = Advice("not-measured", "there is no survey, so its time is not known", None)
 
 
 def warnings_of(result: Result) -> list[Notice]:
@@ -60,7 +60,8 @@ def _region(result: Result, region: Region) -> dict[str, Any]:
         and workload.iterations is not None
         and not workload.is_approximate,
         **(counts if workload else dict.fromkeys(counts)),
-        "dependency": advice.dependency,
+        "dependency": region.dependence.verdict if region.dependence else "unknown",
+        "dependence": msgspec.to_builtins(region.dependence),
         "offload": advice.why_not is None,
         "why_not": advice.why_not,
         "reason": advice.reason,

@@ -51,7 +51,6 @@ class Estimate(Struct, frozen=True):
 
 
 class Advice(Struct, frozen=True):
-    dependency: Literal["parallel", "reduction", "carried", "unknown"]
     why_not: WhyNot | None  # None for the head of a recommended region
     reason: str | None
     estimate: Estimate | None

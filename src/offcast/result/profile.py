@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from offcast.result.dependence import Dependence
 from offcast.result.workload import Work, Workload
 
 
@@ -27,6 +28,7 @@ class Region(Struct, frozen=True, omit_defaults=True):
     cpu_s: float
     uncounted_s: float  # the part of baseline_s in code whose work was not counted
     workload: Workload | None  # None if its function ran as it is
+    dependence: Dependence | None = None  # None if it was not looked at
     in_library: bool = False
     is_openmp: bool = False
     is_parents_whole_body: bool = False

@@ -6,7 +6,7 @@ import itertools
 import os
 import re
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 _EXPERIMENT_NAME = re.compile(r"e(\d{3,})")
 _MANIFEST = "manifest.json"
 Record = TypeVar("Record")
+Accuracy = Literal["low", "medium", "high"]
 
 
 class Run(Struct, frozen=True):
@@ -34,6 +35,7 @@ class Manifest(Struct):
     created: str
     survey: Run | None = None
     counts: Run | None = None
+    accuracy: Accuracy = "low"
     is_partial: bool = False
     warnings: list[Notice] = []
 

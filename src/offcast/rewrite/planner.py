@@ -1,17 +1,22 @@
 """Turns the chosen functions into a plan file for the probe library."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 
+from offcast.binary import names
 from offcast.binary.elf import FileId
 from offcast.binary.flow import Ending, FlowGraph
+from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
 from offcast.binary.module import Module
 from offcast.rewrite import layout
 from offcast.rewrite.probes import FunctionProbes
+from offcast.rewrite.tracing import FunctionTracing, SiteTable
 from offcast.rewrite.x86.assembly import Assembly
 from offcast.rewrite.x86.copier import Copier, entry_label
 from offcast.rewrite.x86.liveness import Liveness
 from offcast.rewrite.x86.safety import PATCH_BYTES, PatchSites, reason_to_refuse
+from offcast.rewrite.x86.tracing_copier import TracingCopier, WatchingCopier
 from offcast.rewrite.x86.unwind import CopiedCode, add_unwind_tables
 
 _LARGEST_ADDRESS = (1 << 31) - (64 << 20)
@@ -24,18 +29,59 @@ class Plan:
     modules: list[str] = field(default_factory=list)
     refused: list[tuple[Function, str]] = field(default_factory=list)
     data: bytes = b""
+    tracing: dict[int, FunctionTracing] = field(default_factory=dict)  # by the same index
+    sites: SiteTable = field(default_factory=SiteTable)
 
 
-def make_plan(chosen: dict[Module, list[Function]], executables: list[FileId]) -> Plan:
-    """Only processes that run one of `executables` will be counted."""
+def make_plan(
+    chosen: dict[Module, list[Function]],
+    executables: list[FileId],
+    checked: Set[SourceLoop] = frozenset(),
+) -> Plan:
+    """Only processes that run one of `executables` will be counted. The loops in `checked` are
+    checked for dependences too."""
+    traced = _functions_to_trace(chosen, checked)
     plan, copies = Plan(), []
     for module, functions in list(chosen.items())[: layout.MAX_MODULES]:
-        if copy := _copy_module(plan, module, functions):
+        if copy := _copy_module(plan, module, functions, traced, checked):
             plan.modules.append(module.path)
             copies.append(copy)
     sizes = [probes.node_bytes for probes in plan.functions]
     plan.data = layout.pack_plan(executables, sizes, copies)
     return plan
+
+
+def _functions_to_trace(
+    chosen: dict[Module, list[Function]], checked: Set[SourceLoop]
+) -> set[Function]:
+    """Those that hold a checked loop, and whichever of the user's such a loop may call."""
+    own = {
+        (m.path, f.graph.entry): f
+        for m, fs in chosen.items()
+        if not names.is_installed(m.path)
+        for f in fs
+    }
+    traced = {function for function in own.values() if not checked.isdisjoint(function.loops)}
+    calls = [
+        (f, b)
+        for f in traced
+        for b in f.graph.blocks
+        if b.instructions and f.owners[b.index][-1] in checked
+    ]
+    called: set[Function] = set()
+    for caller, block in calls:
+        if block.target and not block.is_import:
+            callee = own.get((caller.module_path, block.target))
+            if callee and callee not in called:
+                called.add(callee)
+                calls += [(callee, inner) for inner in callee.graph.blocks]
+        elif (
+            block.ending in (Ending.CALL, Ending.TAIL_CALL)
+            and (names.forks_openmp(block.callee) or names.callee_kind(block.callee) == "unknown")
+            and not names.never_returns(block.callee)
+        ):
+            return set(own.values())
+    return traced | called
 
 
 def _ways_in(graph: FlowGraph, patch_sites: PatchSites) -> dict[int, int | None]:
@@ -55,7 +101,13 @@ def _ways_in(graph: FlowGraph, patch_sites: PatchSites) -> dict[int, int | None]
     return ways
 
 
-def _copy_module(plan: Plan, module: Module, functions: list[Function]) -> layout.ModuleCopy | None:
+def _copy_module(
+    plan: Plan,
+    module: Module,
+    functions: list[Function],
+    traced: set[Function],
+    checked: Set[SourceLoop],
+) -> layout.ModuleCopy | None:
     if any(s.address + s.memory_size > _LARGEST_ADDRESS for s in module.elf.segments):
         plan.refused += [(f, "its module has 2 GB of static data or more") for f in functions]
         return None
@@ -79,10 +131,18 @@ def _copy_module(plan: Plan, module: Module, functions: list[Function]) -> layou
     out, extents, patches = Assembly(), [], {}
     for entry, (function, liveness, ways) in accepted.items():
         probes = FunctionProbes(function, liveness, list(ways))
-        copier = Copier(out, module.elf, probes, liveness, len(plan.functions), accepted)
-        start = len(out.code)
-        copier.write()
-        extents.append(CopiedCode(start, len(out.code), copier.call_sites))
+        index = len(plan.functions)
+        settings = out, module.elf, probes, liveness, index, accepted
+        copiers = [Copier(*settings)]
+        if function in traced:
+            tracing = plan.tracing[index] = FunctionTracing(
+                module, probes, checked, plan.sites, (index, len(plan.modules))
+            )
+            copiers = [WatchingCopier(*settings, tracing), TracingCopier(*settings, tracing)]
+        for copier in copiers:
+            start = len(out.code)
+            copier.write()
+            extents.append(CopiedCode(start, len(out.code), copier.call_sites))
         plan.functions.append(probes)
         for block, site in ways.items():
             if site and site not in unsafe:

@@ -82,12 +82,12 @@ class FunctionProbes:
         self.metered: list[MeteredInstruction] = []
         for block in graph.blocks:
             for meter, positions in meters_in(block, function.code.operations[block.index]):
-                word = self._new_words(1)
+                word = self.new_words(1)
                 self.meters[block.index, positions[0]] = meter, word
                 self.metered += [MeteredInstruction(block.index, p, word) for p in positions]
 
         self.trip_words = {
-            loop.index: self._new_words(_TRIP_WORDS) for loop in function.loops if loop.entry_starts
+            loop.index: self.new_words(_TRIP_WORDS) for loop in function.loops if loop.entry_starts
         }
         for index, first_word in self.trip_words.items():
             for place, _ in function.loops[index].entry_starts:
@@ -95,7 +95,7 @@ class FunctionProbes:
             for place, weight in function.loops[index].entry_iterations:
                 self.at[place].append(Add(first_word + CURRENT, weight))
 
-        saved_word = self._new_words(1)
+        saved_word = self.new_words(1)
         for loop, induction in stepped.items():
             self._move_out_of_loop(loop, induction, saved_word)
         for probes in self.at.values():
@@ -105,7 +105,7 @@ class FunctionProbes:
     def node_bytes(self) -> int:
         return NODE_HEADER_BYTES + 8 * self.word_count
 
-    def _new_words(self, count: int) -> int:
+    def new_words(self, count: int) -> int:
         self.word_count += count
         return self.word_count - count
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from offcast.binary.function import Function
+from offcast.result.dependence import worse
 from offcast.workload.counts import Counts, FunctionCounts
 from offcast.workload.loop_counts import UNKNOWN, count_loops
 from offcast.workload.tree import LoopTotals, LoopTree, Position
@@ -67,5 +68,7 @@ def _add_loops(tree: LoopTree, batch: FunctionCounts, positions: list[Position])
             if counts.calls[column] == 1:
                 extremes = (int(counts.iterations[column]),) * 2
             totals.extremes.append(None if UNKNOWN in extremes else extremes)
+            if found := batch.dependences.get((loop, batch.contexts[column])):
+                totals.dependence = worse(totals.dependence, found)
             totals.is_approximate |= bool(counts.is_approximate)
             totals.is_restructured |= bool(counts.is_restructured)

@@ -47,7 +47,10 @@ def add_samples(tree: LoopTree, stacks: StackTree, called_from: CallPositions) -
     def step(state: _State, frame: StackFrame) -> _State:
         if function := counted_function(frame):
             # Call paths that did not fit were counted without their callers.
-            is_merged = state.after_counted not in called_from[function] and tree.start in called_from[function]
+            is_merged = (
+                state.after_counted not in called_from[function]
+                and tree.start in called_from[function]
+            )
             call = _enter(state.active, function, tree.start if is_merged else state.after_counted)
             position = tree.at_call(call.position, function, frame.address)
             callee = function.callee_at(frame.address)

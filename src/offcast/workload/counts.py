@@ -7,7 +7,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
+from offcast.result.dependence import Dependence
 
 Row = NDArray[np.int64]  # one figure for each context
 
@@ -41,6 +43,7 @@ class FunctionCounts:
     leader_places: NDArray[np.int64] | None  # without OpenMP's workers, if there were any
     metered: dict[tuple[int, int], Row]  # active lanes, by block and position
     trips: dict[int, EntryTrips]  # by the loop's index
+    dependences: dict[tuple[SourceLoop, int], Dependence]  # by loop and context
 
 
 class Counts(Protocol):

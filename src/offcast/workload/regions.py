@@ -75,6 +75,7 @@ class RegionList:
             cpu_s=self._cpu[node] / 1e9,
             uncounted_s=self._uncounted[node] / 1e9,
             workload=self._workload(node, in_shared),
+            dependence=node.totals.dependence if node.totals else None,
             in_library=names.is_installed(path),
             is_openmp=node.loop.is_work_shared,
             is_parents_whole_body=_is_parents_whole_body(node),

@@ -42,7 +42,7 @@ class StackTree:
         self._parents: list[int] = stacks.parent.tolist()
         self._elapsed: list[int] = stacks.elapsed_ns.tolist()
         self._cpu: list[int] = stacks.cpu_ns.tolist()
-        self.working_ns = sum(self._elapsed)
+        self.working_ns, self.cpu_ns = sum(self._elapsed), sum(self._cpu)
         keys = list(zip(stacks.module.tolist(), stacks.address.tolist(), strict=True))
         frames = {}
         for index, address in set(keys):

@@ -10,6 +10,7 @@ from offcast.binary.debug_info import Frame
 from offcast.binary.fold.origins import NOWHERE, Origin
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
+from offcast.result.dependence import Dependence
 from offcast.workload.work import Tally
 
 
@@ -32,6 +33,7 @@ class LoopTotals:
     extremes: list[tuple[int, int] | None] = field(default_factory=list)
     is_approximate: bool = False
     is_restructured: bool = False
+    dependence: Dependence | None = None
 
 
 @dataclass(eq=False, slots=True)

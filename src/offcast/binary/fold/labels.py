@@ -230,6 +230,9 @@ class Labels:
     ) -> SourceLoop:
         code = self._code
         origins = control or [o for _, _, o in code.work(loop.order) if o.frames]
+        if origins and origins[0].frames[-1].fortran:  # an array statement's control has no line
+            results = (o for _, op, o in code.work(loop.order) if op.flop or op.store_bytes)
+            origins = [origin for origin in results if origin.frames] or origins
         lines = Counter(origin.user_lines for origin in origins)
         origin = max(origins, key=lambda origin: lines[origin.user_lines], default=NOWHERE)
         if not origin.frames and (main := self._vector_loop_before(loop, parent)):

@@ -18,8 +18,11 @@ def iteration_places(code: FunctionCode, loop: SourceLoop, copy: MachineLoop) ->
     tests: set[int] = set()
     for block in copy.own_blocks:
         in_edges = graph.blocks[block].in_edges
-        if block in may_test and all(
-            e in arrivals or graph.edges[e].source in tests for e in in_edges
+        is_landing_pad = not in_edges and block != copy.header
+        if (
+            block in may_test
+            and not is_landing_pad
+            and all(e in arrivals or graph.edges[e].source in tests for e in in_edges)
         ):
             tests.add(block)
     if tests.isdisjoint(copy.exiting) or tests == copy.blocks:

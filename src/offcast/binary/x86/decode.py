@@ -21,6 +21,7 @@ _ENDINGS = {
 }
 _DIRECT_JUMPS = (FlowControl.UNCONDITIONAL_BRANCH, FlowControl.CONDITIONAL_BRANCH)
 _PADDING = (Mnemonic.NOP, Mnemonic.INT3)
+_SQUARE_ROOTS = (Mnemonic.SQRTSD, Mnemonic.SQRTSS, Mnemonic.VSQRTSD, Mnemonic.VSQRTSS)
 _SMALL_FUNCTION_BYTES = 1024
 
 
@@ -164,8 +165,30 @@ class _GraphBuilder:
                     pads.add(pad)
                     self._link(block, pad)
         return FlowGraph(
-            self.parts, self.blocks, self.edges, sorted(pads), self.arrivals, self.problem
+            self.parts,
+            self.blocks,
+            self.edges,
+            sorted(pads),
+            self.arrivals,
+            self.problem,
+            self._errno_paths(),
         )
+
+    def _errno_paths(self) -> set[int]:
+        blocks, paths = self.blocks, set[int]()
+        for call in (block for block in blocks if block.callee in ("sqrt", "sqrtf")):
+            arms = (
+                blocks[arm]
+                for test in call.predecessors
+                for arm in blocks[test].successors
+                if arm != call.index
+            )
+            if any(i.mnemonic in _SQUARE_ROOTS for arm in arms for i in arm.instructions):
+                paths |= {
+                    call.index,
+                    *(b for b in call.successors if blocks[b].predecessors == [call.index]),
+                }
+        return paths
 
     def _find_tables(self) -> dict[int, frozenset[int]]:
         jumps = [

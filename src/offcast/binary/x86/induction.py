@@ -102,7 +102,7 @@ class InductionFinder:
 
     def values(self, loop: MachineLoop) -> LoopValues:
         writes: Counter[int] = Counter()
-        for index in loop.blocks:
+        for index in loop.blocks - self._graph.errno_paths:
             writes.update(self._writes_in(index))
         values = LoopValues(changed_registers=sum(1 << r for r in writes) & ~(1 << RSP))
         for target, found in self._updates(loop, writes).items():
@@ -160,7 +160,7 @@ class InductionFinder:
                 values.has_computed_exit = True
             else:
                 values.tested_registers |= register_effects(setter)[0]
-        values.has_computed_exit |= len(loop.exiting) > 1
+        values.has_computed_exit |= len(set(loop.exiting) - self._graph.errno_paths) > 1
 
     def _writes_in(self, index: int) -> Counter[int]:
         if index not in self._writes:

@@ -35,7 +35,9 @@ class Assembly:
 
     def point_at_module(self, field: int, address: int) -> None:
         """For a field of the instruction that was added last."""
-        self.code[field : field + 4] = int32(address - len(self.code))
+        # Fortran biases an array's base by its lower bounds, which can take it below zero.
+        signed = address - (address >> 63 << 64)
+        self.code[field : field + 4] = int32(signed - len(self.code))
         self.relative.append(field)
 
     def finish(self) -> bytes:

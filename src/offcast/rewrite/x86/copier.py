@@ -1,6 +1,6 @@
 """Writes the instrumented copy of one function."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Hashable
 from functools import partial
 
 from iced_x86 import Code, Decoder, Instruction, MemoryOperand, OpKind, Register
@@ -24,6 +24,8 @@ def entry_label(function_entry: int, block: int = 0) -> tuple[str, int, int]:
 
 
 class Copier:
+    version = 0  # tells apart the labels of a function that is copied twice
+
     def __init__(
         self,
         assembly: Assembly,
@@ -57,21 +59,33 @@ class Copier:
         order = [block for block in graph.blocks if block.ending is not Ending.HUB]
         order.sort(key=lambda block: (block.address not in graph.parts[0], block.address))
         out.align(16)
-        out.label(entry_label(graph.entry))
-        out.code += self._probe_code.enter()
+        self._enter()
         self._emit_probes(FUNCTION_ENTRY, 0)
         for block, following in zip(order, [*order[1:], None], strict=True):
             if block.address in tight_loops:
                 out.align(_LOOP_ALIGNMENT)
             self._block(block, following.index if following else None)
-        for number, index in enumerate(self._probes.entries[1:]):
-            out.label(entry_label(graph.entry, index))
-            self._emit_probes(graph.place_count + number, index)
-            out.to_label(x86.JUMP, (graph.entry, index))
+        self._write_other_entries()
         for hub in (block for block in graph.blocks if block.ending is Ending.HUB):
             self._hub(hub)
         for emit in self._out_of_line:
             emit()
+
+    def _label(self, name: Hashable, version: int | None = None) -> Hashable:
+        return self._graph.entry, self.version if version is None else version, name
+
+    def _enter(self) -> None:
+        self._out.label(entry_label(self._graph.entry))
+        self._out.code += self._probe_code.enter()
+
+    def _write_other_entries(self) -> None:
+        for number, index in enumerate(self._probes.entries[1:]):
+            self._out.label(entry_label(self._graph.entry, index))
+            self._emit_probes(self._graph.place_count + number, index)
+            self._out.to_label(x86.JUMP, self._label(index))
+
+    def _has_probes(self, place: int) -> bool:
+        return bool(self._probes.at.get(place))
 
     def _may_call_back(self, block: Block) -> bool:
         is_leaf = block.is_import and (
@@ -104,19 +118,27 @@ class Copier:
         out.code += raw[copied:]
 
     def _block(self, block: Block, following: int | None) -> None:
-        self._out.label((self._graph.entry, block.index))
+        self._out.label(self._label(block.index))
         self._emit_probes(block.index, block.index)
-        body_end = len(block.instructions) - (block.ending not in (Ending.FALL, Ending.TRAP))
+        self._body(block)
+        self._ending(block, following)
+
+    def _body(self, block: Block) -> None:
+        """All but the instruction that ends the block."""
+        end = len(block.instructions) - (block.ending not in (Ending.FALL, Ending.TRAP))
         copied = 0
         for position in range(len(block.instructions)) if self._probes.meters else ():
-            if found := self._probes.meters.get((block.index, position)):
+            if (block.index, position) in self._probes.meters:
                 self._copy(block.instructions[copied:position])
-                dead = self._liveness.dead_registers(block.index, position)
-                live_flags = self._liveness.has_live_flags(block.index, position)
-                self._out.code += self._probe_code.meter(*found, dead, live_flags)
+                self._meter(block, position)
                 copied = position
-        self._copy(block.instructions[copied:body_end])
-        self._ending(block, following)
+        self._copy(block.instructions[copied:end])
+
+    def _meter(self, block: Block, position: int) -> None:
+        if found := self._probes.meters.get((block.index, position)):
+            dead = self._liveness.dead_registers(block.index, position)
+            live_flags = self._liveness.has_live_flags(block.index, position)
+            self._out.code += self._probe_code.meter(*found, dead, live_flags)
 
     def _ending(self, block: Block, following: int | None) -> None:
         out, last = self._out, block.instructions[-1]
@@ -180,19 +202,19 @@ class Copier:
             taken = way is Way.TAKEN and block.target
             self._to_function(x86.JUMP, taken or block.instructions[-1].next_ip)
         elif target != following:
-            self._out.to_label(x86.JUMP, (self._graph.entry, target))
+            self._out.to_label(x86.JUMP, self._label(target))
 
     def _branch(self, edge: int, branch: Instruction) -> None:
         target = self._graph.edges[edge].target
         place = self._graph.edge_place(edge)
-        if target == OUTSIDE or self._probes.at.get(place):
-            label = self._graph.entry, place
+        if target == OUTSIDE or self._has_probes(place):
+            label = self._label(place)
             self._out_of_line += [
                 partial(self._out.label, label),
                 partial(self._follow, edge, None),
             ]
         else:
-            label = self._graph.entry, target
+            label = self._label(target)
         if branch.is_jcc_short_or_near:
             self._out.to_label(x86.branch(branch.condition_code - 1), label)
         else:  # jrcxz and loop reach only 127 bytes
@@ -212,19 +234,19 @@ class Copier:
 
     def _dispatch(self, block: Block, jump: Instruction) -> None:
         """Looks the target up in the hub's table. One that is not there runs the original."""
-        out, entry = self._out, self._graph.entry
+        out = self._out
         hub = self._graph.blocks[block.successors[0]]
         span, (save, restore) = self._span(hub), self._saved_for(hub)
         self._emit_probes(self._graph.edge_place(block.out_edges[0]), hub.index)
         pushed = x86.RED_ZONE + 16 + 8 * self._liveness.has_live_flags(hub.index)
         out.code += save + x86.encode(_load_target(jump, pushed))
-        missed = "missed", entry, block.index
+        missed = self._label(("missed", block.index))
         out.to_module(_LEA_RCX, span.start)
         compare = (
             x86.direct(x86.SUBTRACT_FROM, x86.RAX, x86.RCX) + b"\x48\x3d" + x86.int32(len(span))
         )
         out.to_label(compare + x86.branch(x86.ABOVE_OR_EQUAL), missed)
-        out.to_label(_LEA_RCX, ("table", entry, hub.index))
+        out.to_label(_LEA_RCX, self._label(("table", hub.index)))
         load_and_test = b"\x48\x63\x04\x81\x85\xc0"  # movsxd rax, [rcx + 4 * rax]; test eax, eax
         out.to_label(load_and_test + x86.branch(x86.EQUAL), missed)
         out.code += x86.direct(x86.ADD_TO, x86.RCX, x86.RAX) + b"\xff\xe0"
@@ -235,19 +257,19 @@ class Copier:
         self._copy([jump])
 
     def _hub(self, hub: Block) -> None:
-        out, entry, span = self._out, self._graph.entry, self._span(hub)
+        out, span = self._out, self._span(hub)
         restore = self._saved_for(hub)[1]
         for edge in hub.out_edges[:-1]:
-            out.label(("case", entry, edge))
+            out.label(self._label(("case", edge)))
             out.code += restore
             self._follow(edge, None)
         out.align(4)
-        out.label(("table", entry, hub.index))
+        out.label(self._label(("table", hub.index)))
         table = len(out.code)
         out.code += bytes(4 * len(span))
         for edge in hub.out_edges[:-1]:
             address = self._graph.blocks[self._graph.edges[edge].target].address
-            out.distance_at(table + 4 * (address - span.start), ("case", entry, edge), table)
+            out.distance_at(table + 4 * (address - span.start), self._label(("case", edge)), table)
 
 
 def _load_target(jump: Instruction, pushed_bytes: int) -> Instruction:

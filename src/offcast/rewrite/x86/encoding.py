@@ -44,6 +44,21 @@ def direct(opcode: int, register: int, other: int, wide: bool = True) -> bytes:
     return bytes([_rex(wide, register, other), opcode, 0xC0 | (register & 7) << 3 | other & 7])
 
 
+def indirect(opcode: int, register: int, base: int, offset: int) -> bytes:
+    """An operation on `register` and [base + offset]."""
+    return thread(opcode, register, offset, base)[1:]
+
+
+def address_from_rip(register: int) -> bytes:
+    return bytes([_rex(True, register, 0), 0x8D, (register & 7) << 3 | 5]) + bytes(4)
+
+
+def sum_of(register: int, other: int) -> bytes:
+    """Adds `other` to `register`, and leaves the flags alone."""
+    rex = _rex(True, register, register) | other >> 3 << 1
+    return bytes([rex, 0x8D, 0x44 | (register & 7) << 3, (other & 7) << 3 | register & 7, 0])
+
+
 def add_to_word(base: int, offset: int, amount: int) -> bytes:
     return (
         thread(0xFF, 0, offset, base)

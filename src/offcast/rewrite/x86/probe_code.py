@@ -21,7 +21,7 @@ from offcast.rewrite.x86 import encoding as x86
 from offcast.rewrite.x86.encoding import LOAD, RAX, RCX, STORE, direct, thread
 from offcast.rewrite.x86.meters import Meter, Source
 
-_SPARE_REGISTERS = (0, 1, 2, 6)
+_SPARE_REGISTERS = (0, 1, 2, 6, 7, 3)
 _NOT, _NEGATE, _SHIFT_RIGHT, _AND, _SUBTRACT = 2, 3, 5, 4, 5  # the digits of grouped opcodes
 
 
@@ -29,7 +29,7 @@ def _offset(word: int) -> int:
     return layout.NODE_HEADER_BYTES + 8 * word
 
 
-def _with_scratch(
+def with_scratch(
     count: int, dead: list[int], keep: Iterable[int | None], live_flags: bool
 ) -> tuple[bytes, list[int], bytes]:
     """Registers to use, with the code that goes before and after their use."""
@@ -41,6 +41,33 @@ def _with_scratch(
     before = x86.SKIP_RED_ZONE + x86.PUSH_FLAGS * live_flags + b"".join(map(x86.push, spilled))
     after = b"".join(map(x86.pop, reversed(spilled))) + x86.POP_FLAGS * live_flags
     return before, free + spilled, after + x86.RETURN_TO_RED_ZONE
+
+
+def read_mask(meter: Meter, value: int) -> bytes:
+    """Leaves a bit for each active lane, and the flags as they were."""
+    narrow, wide = Register.EAX + value, Register.RAX + value
+    if meter.source is Source.SIGNS:
+        is_ymm = meter.register >= Register.YMM0
+        codes = (
+            (Code.VEX_VMOVMSKPS_R32_YMM, Code.VEX_VMOVMSKPD_R32_YMM)
+            if is_ymm
+            else (Code.VEX_VMOVMSKPS_R32_XMM, Code.VEX_VMOVMSKPD_R32_XMM)
+        )
+        read = codes[meter.lanes == (4 if is_ymm else 2)], narrow
+    elif meter.lanes <= 16:
+        read = Code.VEX_KMOVW_R32_KR, narrow
+    else:
+        read = (
+            (Code.VEX_KMOVD_R32_KR, narrow) if meter.lanes == 32 else (Code.VEX_KMOVQ_R64_KR, wide)
+        )
+    return x86.on_registers(*read, meter.register)
+
+
+def _count_lanes(meter: Meter, value: int) -> bytes:
+    code = read_mask(meter, value)
+    if meter.lanes < 16:
+        code += direct(0x81, _AND, value) + x86.int32((1 << meter.lanes) - 1)
+    return code + x86.on_registers(Code.POPCNT_R64_RM64, Register.RAX + value, Register.RAX + value)
 
 
 class ProbeCode:
@@ -55,7 +82,7 @@ class ProbeCode:
             p.induction.register for p in probes if isinstance(p, SaveInduction | AddInductionSteps)
         ]
         count = 1 + any(isinstance(probe, StartEntry | AddInductionSteps) for probe in probes)
-        before, registers, after = _with_scratch(count, dead, inductions, live_flags)
+        before, registers, after = with_scratch(count, dead, inductions, live_flags)
         node, value = registers[0], registers[-1]
         code = [before, self._load_node(node)]
         for probe in probes:
@@ -73,9 +100,9 @@ class ProbeCode:
     def meter(self, meter: Meter, word: int, dead: list[int], live_flags: bool) -> bytes:
         is_count = meter.source is Source.COUNT
         counted = meter.register - Register.RAX if is_count else None
-        before, registers, after = _with_scratch(2 - is_count, dead, [counted], live_flags)
+        before, registers, after = with_scratch(2 - is_count, dead, [counted], live_flags)
         node, value = registers[0], registers[-1] if counted is None else counted
-        reading = b"" if is_count else self._count_lanes(meter, value)
+        reading = b"" if is_count else _count_lanes(meter, value)
         addition = thread(x86.ADD_TO, value, _offset(word), node)
         return before + reading + self._load_node(node) + addition + after
 
@@ -148,27 +175,3 @@ class ProbeCode:
                 code += x86.multiply(steps, amount)
             code += thread(x86.ADD_TO, steps, _offset(word), node)
         return code + b"".join(x86.add_to_word(node, _offset(w), n) for w, n in probe.for_last_pass)
-
-    @staticmethod
-    def _count_lanes(meter: Meter, value: int) -> bytes:
-        narrow, wide = Register.EAX + value, Register.RAX + value
-        if meter.source is Source.SIGNS:
-            is_ymm = meter.register >= Register.YMM0
-            codes = (
-                (Code.VEX_VMOVMSKPS_R32_YMM, Code.VEX_VMOVMSKPD_R32_YMM)
-                if is_ymm
-                else (Code.VEX_VMOVMSKPS_R32_XMM, Code.VEX_VMOVMSKPD_R32_XMM)
-            )
-            read = codes[meter.lanes == (4 if is_ymm else 2)], narrow
-        elif meter.lanes <= 16:
-            read = Code.VEX_KMOVW_R32_KR, narrow
-        else:
-            read = (
-                (Code.VEX_KMOVD_R32_KR, narrow)
-                if meter.lanes == 32
-                else (Code.VEX_KMOVQ_R64_KR, wide)
-            )
-        code = x86.on_registers(*read, meter.register)
-        if meter.lanes < 16:
-            code += direct(0x81, _AND, value) + x86.int32((1 << meter.lanes) - 1)
-        return code + x86.on_registers(Code.POPCNT_R64_RM64, wide, wide)

@@ -1,0 +1,274 @@
+#include "addresses/checker.h"
+
+#include "addresses/runs.h"
+#include "common/syscall.h"
+
+/* When the allowance is spent, a loop with no verdict yet still gets this long. */
+enum { LAST_RESORT_NS = 10000000 };
+enum { PASSES_BETWEEN_CLOCKS = 1 << 16, CALLEES_FRAMES_BYTES = 1 << 20 };
+
+static void end_level(struct checker *checker, size_t index, enum finding finding) {
+    struct level *level = &checker->levels[index];
+    struct verdict *verdict = level->verdict;
+    const struct shadow *shadow = level->shadow;
+    if (finding == FOUND_NOTHING) {
+        verdict->checked_entries += shadow->iteration - shadow->first_iteration >= 2;
+        verdict->reduces |= shadow->reduces;
+    } else if (finding != FOUND_NO_TIME || !verdict->checked_entries) {
+        bool on_stack =
+            shadow->address >= shadow->stack_low && shadow->address < shadow->stack_high;
+        verdict->finding = finding;
+        verdict->earlier_site = shadow->earlier_site;
+        verdict->later_site = shadow->later_site;
+        verdict->distance = shadow->distance;
+        verdict->address = on_stack ? 0 : shadow->address - level->module_base;
+    }
+    verdict->is_open = 0;
+    if (finding != FOUND_NOTHING)
+        verdict->entries_to_skip = INT64_MAX;
+
+    struct shadow *spare = level->shadow;
+    for (checker->depth--; index < checker->depth; index++)
+        checker->levels[index] = checker->levels[index + 1];
+    checker->levels[index].shadow = spare;
+}
+
+static void end_levels_with_findings(struct checker *checker) {
+    for (size_t index = checker->depth; index-- > 0;)
+        if (checker->levels[index].shadow->finding)
+            end_level(checker, index, checker->levels[index].shadow->finding);
+}
+
+static void charge_time(struct checker *checker) {
+    uint64_t now = clock_ns(CLOCK_MONOTONIC),
+             elapsed = checker->depth ? now - checker->since_ns : 0;
+    uint64_t spent = __atomic_add_fetch(checker->spent_ns, elapsed, __ATOMIC_RELAXED);
+    checker->since_ns = now;
+    for (size_t index = 0; index < checker->depth; index++) {
+        struct level *level = &checker->levels[index];
+        if (spent > checker->header->allowance_ns && now - level->started_ns > LAST_RESORT_NS &&
+            !level->shadow->finding)
+            level->shadow->finding = FOUND_NO_TIME;
+    }
+}
+
+void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdict,
+                   uint64_t stack_pointer, uint64_t module_base) {
+    /* The first two entries, then ever fewer. Until one has had work to check, most of them. */
+    uint64_t spacing = checker->header->entry_spacing;
+    verdict->entries_to_skip =
+        (int64_t)(verdict->checked_entries ? verdict->next_skip : verdict->next_skip / 16);
+    verdict->next_skip += verdict->checked_entries ? verdict->next_skip * spacing / 8 + 1 : 1;
+    bool has_time = 3 * *checker->spent_ns < checker->header->allowance_ns;
+    if ((verdict->checked_entries && !has_time) || checker->depth == MOST_LEVELS)
+        return;
+    for (size_t index = 0; index < checker->depth; index++)
+        if (checker->levels[index].loop == loop) { /* recursion: whose iteration is whose? */
+            checker->levels[index].shadow->later_site = loop;
+            end_level(checker, index, FOUND_UNSEEN_CALL);
+            return;
+        }
+    struct level *level = &checker->levels[checker->depth];
+    if (!level->shadow && !(level->shadow = reserve_memory(sizeof *level->shadow)))
+        return;
+    charge_time(checker);
+    verdict->is_open = 1;
+    level->verdict = verdict;
+    level->module_base = module_base;
+    level->started_ns = checker->since_ns;
+    level->loop = loop;
+    level->counter_count = 0;
+    shadow_begin_entry(level->shadow, checker->sites[loop].bytes, stack_pointer);
+    if (!checker->depth++)
+        checker->pending_call = checker->critical_depth = 0;
+}
+
+static bool is_counter(struct level *level, uint64_t address, bool counts) {
+    for (size_t i = 0; i < level->counter_count; i++)
+        if (level->counters[i] == address)
+            return true;
+    if (counts && level->counter_count < MOST_COUNTERS)
+        level->counters[level->counter_count++] = address;
+    return counts;
+}
+
+static inline void touch_level(struct checker *checker, struct level *level, struct run *run) {
+    const struct site *site = &checker->sites[run->site], *loop = &checker->sites[level->loop];
+    bool is_own = site->function == loop->function;
+    const struct shadow *shadow = level->shadow;
+    if (is_own && site->counts_for & loop->counts_for) {
+        is_counter(level, run->address, true);
+        return;
+    }
+    /* A callee's frame begins and ends within one iteration. It may be given a counter's address.
+     */
+    uint64_t above_callees = run->address - shadow->stack_pointer + CALLEES_FRAMES_BYTES;
+    if (!is_own && (above_callees < CALLEES_FRAMES_BYTES ||
+                    (run->address < shadow->stack_high && is_counter(level, run->address, false))))
+        return;
+    uint32_t flags = site->flags;
+    if (checker->critical_depth)
+        flags |= UPDATES;
+    if (is_own && site->reduces_for & loop->counts_for)
+        flags |= UPDATES | KNOWN_TO_PLANNER;
+    if (site->loop != level->loop)
+        flags &= ~(FORWARDED | IN_WIDE_PASS);
+    run->flags = flags;
+    shadow_touch(level->shadow, run);
+}
+
+static inline struct run run_at(const struct checker *checker, const struct event *event) {
+    const struct site *site = &checker->sites[event->site];
+    return (struct run){event->value, 0, 1, site->bytes, (uint32_t)event->site, site->flags};
+}
+
+static inline void touch_all(struct checker *checker, struct run *run) {
+    for (size_t index = 0; index < checker->depth; index++)
+        touch_level(checker, &checker->levels[index], run);
+}
+
+static void touch_lanes(struct checker *checker, const struct event *event) {
+    const struct site *site = &checker->sites[event->site];
+    struct run run = run_at(checker, event);
+    const void *indexes = &event[2];
+    for (unsigned lane = 0; lane < site->lanes; lane++) {
+        int64_t offset = site->kind == SITE_MASKED ? lane * site->bytes
+                         : site->flags & WIDE_INDEXES
+                             ? (int64_t)((const uint64_t *)indexes)[lane] * site->scale
+                             : (int64_t)((const int32_t *)indexes)[lane] * site->scale;
+        run.address = event->value + offset;
+        if (event[1].value >> lane & 1)
+            touch_all(checker, &run);
+    }
+}
+
+static void touch_pass_by_pass(struct checker *checker, struct level *level, const struct run *runs,
+                               size_t count, bool is_own) {
+    for (uint64_t pass = 0; pass < runs[0].count && !level->shadow->finding; pass++) {
+        level->shadow->iteration += is_own;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t address = runs[i].address + pass * runs[i].stride;
+            touch_level(checker, level,
+                        &(struct run){address, 0, 1, runs[i].bytes, runs[i].site, runs[i].flags});
+        }
+        if (pass % PASSES_BETWEEN_CLOCKS == PASSES_BETWEEN_CLOCKS - 1)
+            charge_time(checker);
+    }
+}
+
+/* A pass that took a rare side path may have reported less than the others. The sites of the two
+ * passes' accesses are numbered in order, just before the repeat's own. */
+static bool has_two_passes(const struct checker *checker, const struct event *oldest,
+                           const struct event *event) {
+    size_t length = 2 * checker->sites[event->site].bytes;
+    if ((size_t)(event - oldest) < length)
+        return false;
+    uint64_t expected = event->site;
+    for (const struct event *earlier = event; length--;)
+        if (checker->sites[(--earlier)->site].kind != SITE_ITERATE && earlier->site != --expected)
+            return false;
+    return true;
+}
+
+static void repeat_passes(struct checker *checker, const struct event *event) {
+    const struct site *site = &checker->sites[event->site];
+    const struct event *second = event - site->bytes, *first = second - site->bytes;
+    int64_t moved = site->flags & WIDE_INDEXES ? (int64_t)event->value : (int32_t)event->value;
+    uint64_t passes = (uint64_t)(moved / site->argument) + site->lanes;
+    struct run *runs = checker->runs;
+    size_t count = 0;
+    for (size_t i = 0; i < site->bytes && count < LONGEST_PASS; i++)
+        if (checker->sites[second[i].site].kind == SITE_ACCESS) {
+            runs[count] = run_at(checker, &second[i]);
+            runs[count].stride = (int64_t)(second[i].value - first[i].value);
+            runs[count].address += runs[count].stride;
+            runs[count++].count = passes;
+        }
+    if (!passes)
+        return;
+    bool is_independent = passes_are_independent(runs, count);
+    if (is_independent)
+        count = join_neighbours(runs, count);
+    for (size_t index = 0; index < checker->depth; index++) {
+        struct level *level = &checker->levels[index];
+        bool is_own = level->loop == site->loop;
+        if (!is_independent) {
+            touch_pass_by_pass(checker, level, runs, count, is_own);
+            continue;
+        }
+        level->shadow->iteration += is_own;
+        for (size_t i = 0; i < count; i++)
+            touch_level(checker, level, &runs[i]);
+        level->shadow->iteration += is_own * (passes - 1);
+    }
+}
+
+static void note_call(struct checker *checker, uint32_t site) {
+    for (size_t index = 0; index < checker->depth; index++) {
+        struct shadow *shadow = checker->levels[index].shadow;
+        if (!shadow->finding) {
+            shadow->finding =
+                checker->sites[site].flags & HAS_STATE ? FOUND_STATE : FOUND_UNSEEN_CALL;
+            shadow->earlier_site = shadow->later_site = site;
+        }
+    }
+}
+
+static void begin_iteration(struct checker *checker, uint32_t loop) {
+    for (size_t index = 0; index < checker->depth; index++)
+        checker->levels[index].shadow->iteration += checker->levels[index].loop == loop;
+}
+
+void checker_exit(struct checker *checker, uint32_t loop) {
+    if (checker->pending_call)
+        note_call(checker, checker->pending_call - 1);
+    checker->pending_call = 0;
+    for (size_t index = checker->depth; index-- > 0;)
+        if (checker->levels[index].loop == loop)
+            end_level(checker, index, checker->levels[index].shadow->finding);
+}
+
+void checker_read(struct checker *checker, const struct event *event, const struct event *end) {
+    for (const struct event *oldest = event; event < end && checker->depth; event++) {
+        const struct site *site = &checker->sites[event->site];
+        /* A traced function further down the stack was called back by one that is not. */
+        if (checker->pending_call &&
+            (site->kind != SITE_CALLED || checker->call_stack_pointer - event->value > 8))
+            note_call(checker, checker->pending_call - 1);
+        checker->pending_call = 0;
+        struct run run = run_at(checker, event);
+        switch (site->kind) {
+        case SITE_RANGE:
+            run.bytes *= (++event)->value;
+            __attribute__((fallthrough));
+        case SITE_ACCESS:
+            touch_all(checker, &run);
+            break;
+        case SITE_MASKED:
+        case SITE_GATHER:
+            touch_lanes(checker, event);
+            event += site->kind == SITE_MASKED ? 1 : 5;
+            break;
+        case SITE_ITERATE:
+            begin_iteration(checker, site->loop);
+            break;
+        case SITE_REPEAT:
+            if (has_two_passes(checker, oldest, event))
+                repeat_passes(checker, event);
+            else
+                note_call(checker, (uint32_t)event->site);
+            break;
+        case SITE_CALL:
+            checker->pending_call = (uint32_t)event->site + 1;
+            checker->call_stack_pointer = event->value;
+            break;
+        case SITE_CRITICAL_BEGIN:
+        case SITE_CRITICAL_END:
+            checker->critical_depth = site->kind == SITE_CRITICAL_BEGIN;
+            break;
+        }
+    }
+    if (checker->depth)
+        charge_time(checker);
+    end_levels_with_findings(checker);
+}

@@ -1,0 +1,77 @@
+/* What traced code reports, and what the checker answers.
+ * The Python side is offcast/rewrite/trace_layout.py. */
+#pragma once
+
+#include <stdint.h>
+
+struct event {
+    uint64_t value; /* an address, unless the site's kind says otherwise */
+    uint64_t site;
+};
+
+enum site_kind {
+    SITE_ACCESS,
+    SITE_MASKED, /* the next event holds a bit for each active lane */
+    SITE_GATHER, /* the next holds the mask, and the four after it the vector of indexes */
+    SITE_RANGE,  /* the next holds the number of elements */
+    SITE_ENTER,  /* never an event: the copy asks the checker directly */
+    SITE_ITERATE,
+    SITE_EXIT,   /* likewise */
+    SITE_REPEAT, /* the last two passes went on evenly; the value is how far the counter moved */
+    SITE_CALL,   /* of code that may not be traced */
+    SITE_CALLED, /* it was */
+    SITE_CRITICAL_BEGIN,
+    SITE_CRITICAL_END,
+};
+
+enum site_flags {
+    READS = 1,
+    WRITES = 2,
+    UPDATES = 4,    /* one half of a load, an associative operation and a store */
+    IRREGULAR = 8,  /* the address depends on data */
+    FORWARDED = 16, /* the next iteration uses the value too */
+    IN_WIDE_PASS = 32,
+    WIDE_INDEXES = 64,
+    IN_FRAME = 128,  /* a spill or a local scalar */
+    HAS_STATE = 128, /* of a call: it is known to keep state */
+};
+
+struct site {
+    uint8_t kind, flags;
+    uint8_t lanes, scale; /* for SITE_REPEAT, `lanes` is 1 if a last pass may be partial */
+    uint32_t
+        bytes; /* of one lane; for SITE_ENTER the finest store; for SITE_REPEAT a pass's events */
+    uint32_t function;
+    uint32_t loop; /* for the loop's own sites, its SITE_ENTER */
+    /* A bit for each depth in the function's nest. SITE_ENTER has its own depth in the first,
+     * and its module's index in the second. */
+    uint32_t counts_for, reduces_for;
+    int32_t argument; /* for SITE_ENTER the offset of its verdict; for SITE_REPEAT the step */
+};
+
+/* The file `sites` is this header, then the sites. */
+struct sites_header {
+    uint64_t allowance_ns, entry_spacing;
+};
+
+enum finding {
+    FOUND_NOTHING,
+    FOUND_READ_AFTER_WRITE,
+    FOUND_WRITE_AFTER_READ,
+    FOUND_WRITE_AFTER_WRITE,
+    FOUND_STATE,
+    FOUND_UNSEEN_CALL,
+    FOUND_NO_TIME,
+};
+
+/* Of one loop in one calling context, among the words of its node. */
+struct verdict {
+    int64_t entries_to_skip; /* the copy counts this down, and asks when it is negative */
+    uint64_t is_open;
+    uint64_t next_skip;
+    uint64_t checked_entries; /* whole, and of two passes or more */
+    uint64_t finding, earlier_site, later_site;
+    uint64_t distance; /* in passes; 0 if unknown */
+    uint64_t address;  /* 0 on the stack, or else relative to the function's module */
+    uint64_t reduces;
+};

@@ -1,0 +1,61 @@
+#include "addresses/runs.h"
+
+static uint64_t step_of(const struct run *run) {
+    return run->stride < 0 ? -run->stride : run->stride;
+}
+
+static uint64_t lowest_of(const struct run *run) {
+    return run->address - (run->stride < 0 ? step_of(run) * (run->count - 1) : 0);
+}
+
+static uint64_t end_of(const struct run *run) {
+    return lowest_of(run) + step_of(run) * (run->count - 1) + run->bytes;
+}
+
+static bool may_cross_passes(const struct run *one, const struct run *other) {
+    if (end_of(one) <= lowest_of(other) || end_of(other) <= lowest_of(one))
+        return false;
+    if (one->stride != other->stride)
+        return true;
+    if (!one->stride) /* the same words in every pass, which the first two have shown */
+        return false;
+    uint64_t low = one->address < other->address ? one->address : other->address;
+    return one->address + one->bytes - low > step_of(one) ||
+           other->address + other->bytes - low > step_of(one);
+}
+
+bool passes_are_independent(const struct run *runs, size_t count) {
+    for (size_t writer = 0; writer < count; writer++)
+        for (size_t other = 0; other < count && runs[writer].flags & WRITES; other++)
+            if (may_cross_passes(&runs[writer], &runs[other]))
+                return false;
+    return true;
+}
+
+static bool are_neighbours(const struct run *one, const struct run *other) {
+    return one->stride && one->stride == other->stride && one->flags == other->flags &&
+           (one->address + one->bytes == other->address ||
+            other->address + other->bytes == one->address);
+}
+
+size_t join_neighbours(struct run *runs, size_t count) {
+    /* A read moves forward and a write back, so that no read comes to seem covered by a write. */
+    for (size_t first = 0; first < count; first++)
+        for (size_t second = first + 1; second < count && runs[first].bytes; second++) {
+            bool writes = runs[first].flags & WRITES;
+            if (!runs[second].bytes || (writes && runs[first].flags & READS) ||
+                !are_neighbours(&runs[first], &runs[second]))
+                continue;
+            struct run *kept = &runs[writes ? second : first],
+                       *dropped = &runs[writes ? first : second];
+            kept->address = kept->address < dropped->address ? kept->address : dropped->address;
+            kept->bytes += dropped->bytes;
+            dropped->bytes = 0;
+            second = first;
+        }
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].bytes)
+            runs[left++] = runs[i];
+    return left;
+}

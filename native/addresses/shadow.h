@@ -1,0 +1,62 @@
+/* Remembers which words one entry of a loop has read and written, a bit for each, and finds
+ * the accesses by which its iterations depend on one another. */
+#pragma once
+
+#include "addresses/events.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    CHUNK_SLOTS = 1 << 14,
+    LOGGED_ACCESSES = 1 << 11,
+    KNOWN_RUNS = 1 << 14,
+    MOST_COUNTERS = 32,
+    /* A flag of runs alone: whether this update makes a reduction is settled already. */
+    KNOWN_TO_PLANNER = 256,
+};
+
+/* `count` accesses of `bytes`, `stride` apart. */
+struct run {
+    uint64_t address;
+    int64_t stride;
+    uint64_t count, bytes;
+    uint32_t site, flags;
+};
+
+struct logged_run {
+    struct run run;
+    uint64_t iteration;
+};
+
+struct known_run {
+    uint64_t address, count, iteration, readers;
+    int64_t stride;
+    uint32_t site;
+};
+
+struct shadow {
+    uint64_t first_iteration, iteration; /* never reset, so old cells need no clearing */
+    unsigned word_shift;
+    uint64_t stack_pointer, stack_low, stack_high; /* of the loop's own frame and its callers' */
+    uint64_t private_bytes, logged;
+    bool reduces;
+    /* Once it is not FOUND_NOTHING, the rest says where. */
+    enum finding finding;
+    uint64_t address, distance;
+    uint32_t earlier_site, later_site;
+
+    struct {
+        uint64_t key;
+        struct cell *cells;
+    } chunks[CHUNK_SLOTS];
+    size_t chunk_count;
+    /* The entry's first accesses, then its latest: bits say that, and these say who and when. */
+    struct logged_run log[2 * LOGGED_ACCESSES];
+    struct known_run known_runs[KNOWN_RUNS];
+};
+
+void shadow_begin_entry(struct shadow *shadow, unsigned finest_store, uint64_t stack_pointer);
+void shadow_touch(struct shadow *shadow, const struct run *run);
+
+/* Zeroed memory that costs nothing until it is used, without the C library. Null on failure. */
+void *reserve_memory(size_t size);

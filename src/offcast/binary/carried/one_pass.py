@@ -1,0 +1,253 @@
+"""Follows values through one pass of a machine loop, or through a function outside its loops."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from offcast.binary.carried.values import ASSOCIATIVE, Value, Variable, choose, combine
+from offcast.binary.effect import MEMORY, Address, Effect, Op
+from offcast.binary.flow import Ending, Way
+from offcast.binary.loops import LoopForest, MachineLoop
+from offcast.binary.x86.effects import KEPT_BY_CALLS
+
+_MOST_SWEEPS = 8
+State = dict[Variable, Value]
+Effects = Callable[[int], list[tuple[int, Effect]]]
+
+
+class Slot(NamedTuple):
+    """Memory at an address that the loop does not change."""
+
+    address: int
+    in_frame: bool
+
+
+class Fetched(NamedTuple):
+    """What was loaded from a changing address that is also stored to."""
+
+    address: int
+
+
+@dataclass
+class Uses:
+    """What the last sweep saw. Instructions are given by their addresses."""
+
+    escaped: set[Variable] = field(default_factory=set)  # into memory, an address or a call
+    compared: set[Variable] = field(default_factory=set)  # as a minimum or a maximum is
+    accesses: defaultdict[Variable, set[int]] = field(default_factory=lambda: defaultdict(set))
+    updated: set[Variable] = field(default_factory=set)  # fetched, combined and stored back
+    irregular: set[int] = field(default_factory=set)
+    storing_blocks: set[int] = field(default_factory=set)
+    last_writers: dict[Variable, int] = field(default_factory=dict)
+    first_readers: dict[Variable, int] = field(default_factory=dict)
+
+
+class OnePass:
+    def __init__(self, forest: LoopForest, loop: MachineLoop | None, effects: Effects) -> None:
+        self._forest = forest
+        self._graph = forest.graph
+        self._loop = loop
+        self._order = loop.order if loop else forest.order
+        self._members = set(self._order)
+        self._effects = effects
+        everything = [effect for block in self._order for _, effect in effects(block)]
+        self._stored = {e.address for e in everything if MEMORY in e.targets}
+        self._after_calls = {target for _, target, way in self._graph.edges if way is Way.RETURNED}
+        self._regions: dict[tuple[int, ...], list[int]] = {}
+        self.variables: set[Variable] = {
+            t for effect in everything for t in effect.targets if t != MEMORY
+        }
+        self.variables.update(effect.sets_flags for effect in everything if effect.sets_flags)
+        self.conditions: dict[int, Value] = {}  # of each block's closing branch
+        self.uses = Uses()
+        self.finals: State = {}
+        self.is_settled = False
+        # Knowing which scalars change shows more addresses to be fixed, and so more scalars.
+        for _ in range(3):
+            self._settle()
+            changed = {v for v, value in self.finals.items() if value.identity != hash(v)}
+            if loop is None or changed == self.variables:
+                break
+            self.variables = changed
+
+    def _initial(self, variable: Variable) -> Value:
+        is_changed = self._loop and variable in self.variables
+        return Value(
+            hash(variable), frozenset({(variable, Op.COPY)}) if is_changed else frozenset()
+        )
+
+    def _settle(self) -> None:
+        blocks, edges = self._graph.blocks, self._graph.edges
+        back_edges = self._loop.back_edges if self._loop else set()
+        latches = sorted({edges[edge].source for edge in back_edges})
+        starts = {edges[edge].target for edge in back_edges} | {self._order[0]}
+        has_cycles = any(self._forest.innermost[block] is not self._loop for block in self._order)
+        after: dict[int, State] = {}
+        for sweep in range(_MOST_SWEEPS):
+            self.uses, before_sweep = Uses(), dict(after)
+            for block in self._order:
+                sources = [
+                    p
+                    for p in blocks[block].predecessors
+                    if p in after and not (block in starts and p in latches)
+                ]
+                states = [after[source] for source in sources] + [{}] * (block in starts)
+                after[block] = self._run(block, self._join(states, sources, block))
+            self.is_settled = not has_cycles or (sweep > 0 and after == before_sweep)
+            if self.is_settled:
+                break
+        finals = self._join([after[latch] for latch in latches], latches, -1)
+        # In the first sweep an inner loop's pointer still looks fixed.
+        self.finals = {
+            v: value
+            for v, value in finals.items()
+            if not isinstance(v, Slot) or v in self.uses.last_writers
+        }
+
+    def _join(self, states: list[State], sources: list[int], block: int) -> State:
+        if len(states) < 2:
+            return dict(states[0]) if states else {}
+        conditions = [
+            self.conditions[b] for b in self._deciders(sources, block) if b in self.conditions
+        ]
+        inner = self._forest.innermost[block] if block >= 0 else None
+        if (
+            inner and inner.header == block
+        ):  # a counted inner loop adds a polynomial, whatever ends it
+            conditions = [c for c in conditions if c.is_data or not c.is_polynomial]
+        joined = {}
+        for variable in set().union(*states):
+            values = [state.get(variable) or self._initial(variable) for state in states]
+            is_same = values.count(values[0]) == len(values)
+            joined[variable] = (
+                values[0] if is_same else choose(values, conditions, hash((block, variable)))
+            )
+        return joined
+
+    def _deciders(self, sources: list[int], block: int) -> list[int]:
+        """The blocks whose branches choose among `sources`: back to the one that dominates all."""
+        key = (block, *sources)
+        if key not in self._regions:
+            inner = self._forest.innermost[block] if block >= 0 else None
+            found = list(sources)
+            if inner and inner is not self._loop and inner.header == block:
+                found = list(inner.exiting)
+            else:
+                for other in found:
+                    if not all(self._forest.dominates(other, source) for source in sources):
+                        predecessors = self._graph.blocks[other].predecessors
+                        found += [p for p in predecessors if p in self._members and p not in found]
+            self._regions[key] = found
+        return self._regions[key]
+
+    def _run(self, block: int, state: State) -> State:
+        effects = self._effects(block)
+        is_call = self._graph.blocks[block].ending is Ending.CALL
+        for position, (ip, effect) in enumerate(effects):
+            self._step(block, ip, effect, state, is_call and position == len(effects) - 1)
+        return state
+
+    def _read(self, variable: Variable, ip: int, state: State) -> Value:
+        if variable not in state:
+            self.uses.first_readers.setdefault(variable, ip)
+        return state.get(variable) or self._initial(variable)
+
+    def _locate(self, address: Address, ip: int, state: State) -> tuple[Slot | Fetched, Value]:
+        registers = (
+            [] if address.in_frame else [self._read(r, ip, state) for r in address.registers]
+        )
+        pointer = combine(Op.OTHER, hash(address[1:] if registers else address), [], registers)
+        self.uses.escaped |= pointer.variables
+        # Outside a loop, nothing says that a callee is given the same pointer each time.
+        if pointer.is_data or (not self._loop and registers):
+            self.uses.irregular.add(ip)
+        is_fixed = pointer.is_invariant and (self._loop or address.in_frame)
+        return Slot(pointer.identity, address.in_frame) if is_fixed else Fetched(
+            pointer.identity
+        ), pointer
+
+    def _load(
+        self, place: Slot | Fetched, pointer: Value, effect: Effect, ip: int, state: State
+    ) -> Value:
+        if isinstance(place, Slot):
+            self.uses.accesses[place].add(ip)
+            return self._read(place, ip, state)
+        parts = pointer.parts
+        if effect.address in self._stored:
+            self.uses.accesses[place].add(ip)
+            parts |= {(place, Op.COPY)}
+        return Value(hash((place, ip)), parts, pointer.chosen_by, True, loaded_at=frozenset({ip}))
+
+    def _store(
+        self, place: Slot | Fetched, value: Value, block: int, ip: int, state: State
+    ) -> None:
+        self.uses.accesses[place].add(ip)
+        if isinstance(place, Slot):
+            state[place], self.uses.last_writers[place] = value, ip
+            return
+        self.uses.storing_blocks.add(block)
+        is_update = dict(value.parts).get(place) in ASSOCIATIVE and place not in value.chosen_by
+        self.uses.escaped |= value.variables - {place} if is_update else value.variables | {place}
+        self.uses.updated |= {place} if is_update else set()
+
+    def _step(self, block: int, ip: int, effect: Effect, state: State, is_call: bool) -> None:
+        located = self._locate(effect.address, ip, state) if effect.address else None
+
+        def read(source: int) -> Value:
+            return (
+                self._load(*located, effect, ip, state)
+                if source == MEMORY and located
+                else self._read(source, ip, state)
+            )
+
+        sources, inputs = list(map(read, effect.sources)), list(map(read, effect.inputs))
+        conditions = [] if effect.condition is None else [read(effect.condition)]
+        masks = [source for source in sources if source.shape is Op.COMPARE]
+        is_masking = effect.op is Op.BITS and len(masks) == 1 and len(sources) == 2
+        if is_masking:
+            conditions, sources = (
+                masks,
+                [source for source in sources if source.shape is not Op.COMPARE],
+            )
+        for variable, op in (part for condition in conditions for part in condition.parts):
+            (
+                self.uses.compared if op is Op.COMPARE and effect.is_ordering else self.uses.escaped
+            ).add(variable)
+        if effect.op is Op.SELECT and not effect.targets:
+            self.conditions[block] = conditions[0]
+            return
+        if effect.op is Op.SELECT or (
+            effect.op is Op.BITS and [s.shape for s in sources] == [Op.SELECT] * 2
+        ):
+            value = choose(
+                sources, conditions, ip
+            )  # before SSE4, a choice takes three instructions
+        else:
+            value = combine(Op.COPY if is_masking else effect.op, effect.form, sources, inputs)
+            if conditions:  # a mask: the other lanes keep what they had, or become zero
+                chosen_by = value.chosen_by | conditions[0].variables
+                value = value._replace(
+                    identity=ip,
+                    chosen_by=chosen_by,
+                    is_data=value.is_data or conditions[0].is_data,
+                    is_polynomial=False,
+                    shape=Op.SELECT if is_masking else value.shape,
+                )
+        if effect.op is Op.OTHER and (is_call or not (effect.targets or effect.sets_flags)):
+            self.uses.escaped |= value.variables
+            value = value._replace(is_data=True)
+        for target in effect.targets:
+            if target == MEMORY and located:
+                self._store(located[0], value, block, ip, state)
+                continue
+            is_restored = (
+                value.is_invariant and block in self._after_calls and target not in KEPT_BY_CALLS
+            )
+            state[target] = value._replace(is_restored=True) if is_restored else value
+            self.uses.last_writers[target] = ip
+        if effect.sets_flags:
+            self.uses.last_writers[effect.sets_flags] = ip
+            state[effect.sets_flags] = (
+                value if effect.op is Op.COMPARE else combine(Op.COMPARE, 0, [], [value])
+            )

@@ -1,0 +1,113 @@
+"""Describes a value by how it derives from the variables as they were when a pass began."""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from offcast.binary.effect import Op
+
+# A register, a scalar in memory by its address, or what one load of an update fetched.
+Variable = Hashable
+ASSOCIATIVE = (Op.ADD, Op.MULTIPLY, Op.EXTREME, Op.BITS)
+_POLYNOMIAL = (Op.COPY, Op.SHUFFLE, Op.ADD, Op.MULTIPLY, Op.COMPARE)
+
+
+class Value(NamedTuple):
+    identity: int  # equal for values that are certainly equal
+    # The one operation by which each variable has entered it; OTHER if there were several.
+    parts: frozenset[tuple[Variable, Op]] = frozenset()
+    chosen_by: frozenset[Variable] = frozenset()  # they decided between its alternatives
+    is_data: bool = False  # it comes from a load at a changing address, or from a call
+    varies: bool = False  # within the pass, as an inner loop's counter does
+    is_polynomial: bool = True  # in the variables, so that a sum of it has a closed form
+    shape: Op = Op.COPY  # SHUFFLE, COMPARE for a mask, or SELECT for what a mask let through
+    is_restored: bool = False  # a constant, loaded again after a call overwrote it
+    loaded_at: frozenset[int] = frozenset()  # if it is nothing but what these loads fetched
+
+    @property
+    def variables(self) -> set[Variable]:
+        return {variable for variable, _ in self.parts} | self.chosen_by
+
+    @property
+    def is_invariant(self) -> bool:
+        return not (self.parts or self.chosen_by or self.is_data or self.varies)
+
+
+def _then(earlier: Op, op: Op) -> Op:
+    if op in (Op.COPY, Op.SHUFFLE):
+        return earlier
+    if op is Op.COMPARE:
+        return op if earlier in (Op.COPY, Op.SELECT, Op.EXTREME) else Op.OTHER
+    return op if earlier in (Op.COPY, op) or (earlier, op) == (Op.SELECT, Op.EXTREME) else Op.OTHER
+
+
+def _either(one: Op | None, other: Op | None) -> Op:
+    """None is an alternative that does not hold the variable."""
+    ops = {one, other}
+    if len(ops) == 2:
+        ops.discard(Op.COPY)
+    if ops <= {None, Op.SELECT, Op.EXTREME} and ops != {Op.EXTREME}:
+        return Op.SELECT
+    return (ops.pop() or Op.OTHER) if len(ops) == 1 else Op.OTHER
+
+
+def combine(op: Op, form: int, sources: list[Value], inputs: list[Value]) -> Value:
+    if op is Op.COPY and len(sources) == 1 and not inputs:
+        return sources[0]
+    values = sources + inputs
+    # A sum may meet itself once it has been shuffled, which adds up a vector's lanes.
+    may_repeat = op in (Op.SHUFFLE, Op.EXTREME, Op.COMPARE) or any(
+        v.shape is Op.SHUFFLE for v in sources
+    )
+    parts: dict[Variable, Op] = {}
+    for variable, earlier in (part for source in sources for part in source.parts):
+        joined = _then(earlier, op)
+        if variable in parts:
+            joined = _either(parts[variable], joined) if may_repeat else Op.OTHER
+        parts[variable] = joined
+    parts.update((variable, Op.OTHER) for value in inputs for variable, _ in value.parts)
+    loads = [source.loaded_at for source in sources if source.is_data]
+    return Value(
+        hash((form, *(value.identity for value in values))),
+        frozenset(parts.items()),
+        frozenset[Variable]().union(*(value.chosen_by for value in values)),
+        any(value.is_data for value in values),
+        any(value.varies for value in values),
+        all(v.is_polynomial and (op in _POLYNOMIAL or v.is_invariant) for v in values),
+        op if op in (Op.SHUFFLE, Op.COMPARE) else Op.COPY,
+        loaded_at=frozenset[int]().union(*loads)
+        if op is Op.SHUFFLE and all(loads)
+        else frozenset(),
+    )
+
+
+def choose(alternatives: list[Value], conditions: Iterable[Value], identity: int) -> Value:
+    kept = [value for value in alternatives if not value.is_restored]
+    if kept and all(
+        not v.is_data and not v.varies and {op for _, op in v.parts} <= {Op.COPY} for v in kept
+    ):
+        alternatives = kept
+    first, *others = alternatives
+    if all(other.identity == first.identity for other in others):
+        return first._replace(
+            loaded_at=first.loaded_at.union(*(other.loaded_at for other in others))
+        )
+    parts = dict(first.parts)
+    for other in map(dict, (other.parts for other in others)):
+        parts = {
+            variable: _either(parts.get(variable), other.get(variable))
+            for variable in parts | other
+        }
+    deciding = list(conditions)
+    loads = [value.loaded_at for value in alternatives]
+    return Value(
+        identity,
+        frozenset(parts.items()),
+        frozenset[Variable]().union(
+            *(v.chosen_by for v in alternatives), *(c.variables for c in deciding)
+        ),
+        any(value.is_data for value in (*alternatives, *deciding)),
+        True,
+        all(value.is_polynomial for value in (*alternatives, *deciding)),
+        first.shape if all(other.shape is first.shape for other in others) else Op.COPY,
+        loaded_at=frozenset[int]().union(*loads) if all(loads) else frozenset(),
+    )

@@ -1,0 +1,176 @@
+"""Says what each variable that outlives a pass is: a counter, a reduction or a recurrence."""
+
+from dataclasses import dataclass, field
+
+from offcast.binary.carried.one_pass import Effects, Fetched, OnePass, Slot
+from offcast.binary.carried.values import ASSOCIATIVE, Variable
+from offcast.binary.effect import Op
+from offcast.binary.flow import OUTSIDE, Ending
+from offcast.binary.loops import LoopForest, MachineLoop
+
+
+@dataclass
+class Carried:
+    """Instructions are given by their addresses."""
+
+    recurrence: tuple[int, int] | None = None  # where a value is left, and where it is taken up
+    is_computable: bool = True  # the recurrence involves no data
+    early_exit: int | None = None
+    reduces: bool = False
+    is_understood: bool = True
+    # Accesses to memory that the check of addresses must treat specially.
+    counting: set[int] = field(default_factory=set)
+    reducing: set[int] = field(default_factory=set)
+    updating: set[int] = field(default_factory=set)
+    irregular: set[int] = field(default_factory=set)
+    forwarded: set[int] = field(default_factory=set)
+
+
+def find_carried(forest: LoopForest, loop: MachineLoop | None, effects: Effects) -> Carried:
+    """With no loop, only the function's updates of memory are looked for."""
+    return _Classifier(forest, loop, OnePass(forest, loop, effects)).carried
+
+
+class _Classifier:
+    def __init__(self, forest: LoopForest, loop: MachineLoop | None, flow: OnePass) -> None:
+        self._forest = forest
+        self._flow = flow
+        self._finals = {v: value for v, value in flow.finals.items() if v in flow.variables}
+        uses, blocks = flow.uses, forest.graph.blocks
+        self._has_calls = bool(loop) and any(
+            blocks[b].ending is Ending.CALL for b in (loop.blocks if loop else ())
+        )
+        self._escaped = uses.escaped | self._guarding_stores()
+        self._live = self._live_variables()
+        self._counters = self._find_counters()
+        self.carried = carried = Carried(is_understood=flow.is_settled, irregular=uses.irregular)
+        for variable in flow.finals:
+            self._classify(variable)
+        reaching = set[Variable]().union(*(self._finals[v].variables for v in self._live))
+        for place in uses.updated - self._escaped - uses.compared - reaching:
+            if isinstance(place, Fetched) and (not loop or uses.accesses[place] <= uses.irregular):
+                carried.updating |= uses.accesses[place]
+        for block in loop.exiting if loop else ():
+            condition = flow.conditions.get(block)
+            is_computed = condition and (
+                condition.is_data or not condition.variables <= self._counters
+            )
+            if loop and is_computed and not self._only_fails(block, loop):
+                carried.early_exit = forest.graph.blocks[block].instructions[-1].ip
+
+    def _guarding_stores(self) -> set[Variable]:
+        """A running maximum that decides what is stored is more than a reduction."""
+        blocks, guarding = self._forest.graph.blocks, set[Variable]()
+        for block, condition in self._flow.conditions.items():
+            arms = [arm for arm in blocks[block].successors if blocks[arm].predecessors == [block]]
+            if any(arm in self._flow.uses.storing_blocks for arm in arms):
+                guarding |= condition.variables
+        return guarding
+
+    def _live_variables(self) -> set[Variable]:
+        accumulating = {
+            v
+            for v, value in self._finals.items()
+            if dict(value.parts).get(v, Op.SELECT) not in (Op.SELECT, Op.COPY)
+        }
+        live = [
+            v for v in self._escaped | self._flow.uses.compared | accumulating if v in self._finals
+        ]
+        for variable in live:
+            live += [
+                v for v in self._finals[variable].variables if v in self._finals and v not in live
+            ]
+        return set(live)
+
+    def _find_counters(self) -> set[Variable]:
+        """Those that step by other counters, or are computed from them."""
+        counters: set[Variable] = set()
+        while True:
+            found = {
+                variable
+                for variable, value in self._finals.items()
+                if not value.is_data
+                and value.variables - {variable} <= counters
+                and (
+                    variable not in value.variables
+                    or (dict(value.parts).get(variable) is Op.ADD and value.is_polynomial)
+                )
+            }
+            if found == counters:
+                return counters
+            counters = found
+
+    def _is_reduction(self, variable: Variable) -> bool:
+        value = self._finals[variable]
+        op = dict(value.parts).get(variable)
+        is_extreme = op in (Op.SELECT, Op.EXTREME)
+        if variable in self._escaped or not (op in ASSOCIATIVE or is_extreme):
+            return False
+        if variable in self._flow.uses.compared and not is_extreme:
+            return False
+        # Partial results may be merged with each other, and with nothing else.
+        for other in self._live - {variable}:
+            theirs = dict(self._finals[other].parts)
+            if variable in self._finals[other].variables and not (
+                theirs.get(variable) is op is theirs.get(other)
+            ):
+                return False
+        return True
+
+    def _classify(self, variable: Variable) -> None:
+        carried, uses = self.carried, self._flow.uses
+        accesses = uses.accesses.get(variable, set())
+        in_frame = isinstance(variable, Slot) and variable.in_frame
+        value = self._finals.get(variable)
+        if value is None or (variable in self._counters and variable in self._live):
+            carried.counting |= accesses if in_frame or value else set()
+        elif variable not in self._live:
+            carried.reducing |= set() if in_frame else accesses  # only its last value matters
+        elif self._is_reduction(variable):
+            carried.reduces = True
+            carried.reducing |= accesses
+        elif value.loaded_at and value.variables & self._finals.keys() <= self._counters:
+            carried.forwarded |= value.loaded_at
+            carried.counting |= accesses if in_frame else set()
+        elif self._passes_on_load(variable):
+            carried.counting |= accesses if in_frame else set()
+        elif not (isinstance(variable, Slot) and self._has_calls):  # a callee may set it first
+            writer = uses.last_writers[variable]
+            carried.recurrence = carried.recurrence or (
+                writer,
+                uses.first_readers.get(variable, writer),
+            )
+            carried.is_computable &= not value.is_data
+
+    def _passes_on_load(self, variable: Variable, depth: int = 4) -> bool:
+        """A stencil's window of loaded values moves along a chain of registers."""
+        parts = list(self._finals[variable].parts)
+        if (
+            len(parts) != 1
+            or parts[0][1] is not Op.COPY
+            or not depth
+            or parts[0][0] not in self._finals
+        ):
+            return False
+        return bool(self._finals[parts[0][0]].loaded_at) or self._passes_on_load(
+            parts[0][0], depth - 1
+        )
+
+    def _only_fails(self, block: int, loop: MachineLoop) -> bool:
+        """Whether the exit leads straight to a call that never returns, like a bounds check."""
+        graph = self._forest.graph
+        [target, *_] = [
+            t
+            for e in graph.blocks[block].out_edges
+            if (t := graph.edges[e].target) not in loop.blocks
+        ]
+        for _ in range(4):
+            if target == OUTSIDE or len(graph.blocks[target].out_edges) > 1:
+                return False
+            reached = graph.blocks[target]
+            if not reached.out_edges:
+                return reached.ending in (Ending.CALL, Ending.TRAP) and "exit" not in (
+                    reached.callee or ""
+                )
+            target = graph.edges[reached.out_edges[0]].target
+        return False

@@ -1,0 +1,37 @@
+"""How one instruction moves values, in terms that fit any processor."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+MEMORY = -1  # as a source or a target: the instruction's memory operand
+
+
+class Op(Enum):
+    COPY = auto()
+    SHUFFLE = auto()
+    ADD = auto()
+    MULTIPLY = auto()
+    EXTREME = auto()
+    BITS = auto()
+    SELECT = auto()
+    COMPARE = auto()
+    OTHER = auto()
+
+
+class Address(NamedTuple):
+    registers: tuple[int, ...]
+    scale: int
+    displacement: int
+    in_frame: bool
+
+
+class Effect(NamedTuple):
+    op: Op
+    targets: tuple[int, ...]
+    sources: tuple[int, ...]  # that `op` combines
+    inputs: tuple[int, ...] = ()  # that enter in any other way, such as what is subtracted
+    condition: int | None = None  # the flags or the mask that choose the result
+    is_ordering: bool = True  # the condition asks which is larger, not whether they are equal
+    sets_flags: int | None = None
+    address: Address | None = None
+    form: int = 0  # equal for instructions that compute the same from the same inputs

@@ -1,0 +1,208 @@
+"""Turns instructions into effects on registers and memory."""
+
+import re
+from functools import cache
+
+from iced_x86 import ConditionCode, FlowControl, Instruction, Mnemonic, OpAccess, OpKind, Register
+
+from offcast.binary import names
+from offcast.binary.effect import MEMORY, Address, Effect, Op
+from offcast.binary.flow import Block, Ending
+from offcast.binary.x86.decode import CodeReader
+from offcast.binary.x86.registers import INFO, NUMBERS, RSP, WRITING
+
+XMM0, FLAGS, X87 = 16, 56, 57
+_LOCATIONS = NUMBERS | {
+    r: XMM0 + (r - Register.XMM0) % 32 for r in range(Register.XMM0, Register.ZMM31 + 1)
+}
+_LOCATIONS |= {r: 48 + r - Register.K0 for r in range(Register.K0, Register.K7 + 1)}
+_LOCATIONS |= dict.fromkeys(range(Register.ST0, Register.ST7 + 1), X87)
+_ARGUMENTS = frozenset((7, 6, 2, 1, 8, 9, *range(XMM0, XMM0 + 8)))
+KEPT_BY_CALLS = frozenset((3, 5, 12, 13, 14, 15))
+_RESULTS = frozenset((0, 2, XMM0, XMM0 + 1))
+_NAMES = {value: name for name, value in vars(Mnemonic).items() if isinstance(value, int)}
+_OPS = {
+    Op.SHUFFLE: r"V?(P?UNPCK|P?SHUF|PERM|P?EXTR|INSERT|PINSR|P?ALIGN|PS[RL]LDQ|P?BLEND[DWP]"
+    r"|MOV(HL|LH|H)P|MOV(S[HL]|D)DUP)",
+    Op.COPY: r"[VK]?P?(MOV|BROADCAST|MASKMOV)|CDQE|CWDE|V?CVTS[SD]2S[SD]",
+    Op.ADD: r"(ADD|SUB|INC|DEC|LEA|ADC|SBB)$|V?P?(ADD|SUB)([PS][SD]|[BWDQ])$|V?P?HADD|VFN?MADD\d",
+    Op.MULTIPLY: r"(IMUL|SHL|NEG)$|V?(MUL|DIV)[PS][SD]$|V?PMULL",
+    Op.EXTREME: r"V?P?(MIN|MAX)",
+    Op.BITS: r"V?P?(ANDN?|X?OR)([DQ]|P[SD])?$",
+    Op.SELECT: r"CMOV|V?P?BLEND[VM]",
+    Op.COMPARE: r"(CMP|TEST)$|V?U?COMIS|V?P?CMP(?!XCHG)",
+}
+# These keep the target's upper lanes, which scalar code never uses.
+_SCALAR_MERGE = re.compile(
+    r"V?(CVT\w+2S[SD]|(SQRT|ROUND|RNDSCALE|RCP|RSQRT)\d*S[SD]|MOVS[SD]|MOVLP[SD])$"
+)
+_TAKES_TWO = re.compile(
+    r"pow|atan2|hypot|fm|remainder|copysign|c(abs|arg|exp|log|pow|sqrt|sin|cos)"
+)
+_NO_EFFECT = re.compile(r"NOP|PREFETCH|VZERO|ENDBR")
+_NOT_WRITTEN_FIRST = (
+    OpAccess.READ,
+    OpAccess.COND_READ,
+    OpAccess.READ_WRITE,
+    OpAccess.READ_COND_WRITE,
+)
+
+
+@cache
+def _op_of(name: str) -> Op:
+    return next((op for op, pattern in _OPS.items() if re.match(pattern, name)), Op.OTHER)
+
+
+def _address(i: Instruction, frame: set[int]) -> Address:
+    in_frame = i.memory_base in frame and not i.memory_index
+    registers = tuple(_LOCATIONS[r] for r in (i.memory_base, i.memory_index) if r in _LOCATIONS)
+    return Address(
+        registers, i.memory_index_scale + 16 * i.segment_prefix, i.memory_displacement, in_frame
+    )
+
+
+def _implicit_effect(
+    i: Instruction, address: Address | None, read: list[int], written: list[int]
+) -> Effect:
+    used = [(u.access, _LOCATIONS.get(u.register, RSP)) for u in INFO.info(i).used_registers()]
+    inputs = {location for access, location in used if access in _NOT_WRITTEN_FIRST} | set(read)
+    inputs |= {FLAGS} if i.rflags_read & 0x3F else set()
+    targets = {location for access, location in used if access in WRITING} | set(written)
+    if _NAMES[i.mnemonic].startswith("SET") or _SCALAR_MERGE.match(_NAMES[i.mnemonic]):
+        inputs = set(read[-1:]) | inputs & {FLAGS}
+    elif i.is_vsib:  # the target only keeps lanes that the mask leaves out
+        inputs = set(read) - targets
+    if i.mnemonic == Mnemonic.PUSH:
+        targets = set()
+    flags = FLAGS if i.rflags_modified & 0x3F else None
+    return Effect(
+        Op.OTHER, tuple(targets - {RSP}), (), tuple(inputs - {RSP}), None, True, flags, address
+    )
+
+
+def effect_of(i: Instruction, frame: set[int]) -> Effect | None:
+    name = _NAMES[i.mnemonic]
+    if _NO_EFFECT.match(name):
+        return None
+    info, op = INFO.info(i), _op_of(name)
+    read, written, constants, address = [], [], [], None
+    for n in range(i.op_count):
+        kind, access = i.op_kind(n), info.op_access(n)
+        if kind not in (OpKind.REGISTER, OpKind.MEMORY):
+            constants += (
+                [i.immediate(n)] if OpKind.IMMEDIATE8 <= kind <= OpKind.IMMEDIATE32TO64 else []
+            )
+            continue
+        location = MEMORY if kind == OpKind.MEMORY else _LOCATIONS.get(i.op_register(n), RSP)
+        address = _address(i, frame) if kind == OpKind.MEMORY else address
+        written += [location] * (access in WRITING)
+        is_merge = n == 0 and bool(i.op_mask) and not name.startswith("VF")
+        read += [location] * (
+            (access in _NOT_WRITTEN_FIRST and not is_merge) or name.startswith("CMOV")
+        )
+    form = hash((i.mnemonic, *constants))
+    is_ordering = i.condition_code not in (ConditionCode.E, ConditionCode.NE)
+    if i.flow_control == FlowControl.CONDITIONAL_BRANCH:
+        return Effect(Op.SELECT, (), (), condition=FLAGS, is_ordering=is_ordering)
+    if written == [RSP] or i.is_call_near:
+        return None
+    if (
+        op is Op.OTHER
+        or i.is_string_instruction
+        or i.is_vsib
+        or (name == "IMUL" and i.op_count == 1)
+    ):
+        return _implicit_effect(i, address, read, written)._replace(form=form)
+
+    inputs: list[int] = []
+    condition = _LOCATIONS[i.op_mask] if i.op_mask else FLAGS if name.startswith("CMOV") else None
+    if name == "LEA" and address:
+        scaled = len(address.registers) - (i.memory_index_scale > 1)
+        read, inputs = list(address.registers[:scaled]), list(address.registers[scaled:])
+        form, address = hash(address[1:]), None
+    elif name.startswith("VF"):  # one operand is added, and the others are multiplied
+        addend = 1 if "132" in name else 2 if "213" in name else 0
+        read, inputs = [read[addend]], read[:addend] + read[addend + 1 :]
+    elif re.search("SUB|DIV|SBB|SHL", name):
+        read, inputs = read[:1], read[1:]
+    elif "BLENDV" in name:
+        read, condition = read[:2], read[2] if len(read) > 2 else XMM0
+    elif _SCALAR_MERGE.match(name) or "MASKMOV" in name:
+        read, inputs = read[-1:], read[:-1] if "MASKMOV" in name else []
+    elif name.startswith(("PCMPEQ", "VPCMPEQ")) and len(set(read)) == 1:
+        read = []  # all ones
+    if name in ("ADC", "SBB"):
+        read, inputs = ([], [FLAGS]) if read == inputs else (read, [*inputs, FLAGS])
+    if op is Op.COMPARE and "EQ" in name:
+        op = Op.OTHER
+    flags = FLAGS if i.rflags_modified & 0x3F else None
+    is_ordering |= not name.startswith("CMOV")
+    return Effect(
+        op, tuple(written), tuple(read), tuple(inputs), condition, is_ordering, flags, address, form
+    )
+
+
+class CallEffects:
+    """Which registers a callee takes and returns. GCC keeps values in those it leaves alone."""
+
+    def __init__(self, reader: CodeReader) -> None:
+        self._reader = reader
+        self._known: dict[int, tuple[frozenset[int], frozenset[int]]] = {}
+
+    def of(self, block: Block, set_up: set[int]) -> Effect:
+        """`set_up` holds the registers that the block wrote before its call."""
+        math = names.math_call(block.callee)
+        if math and math[0].startswith(("fmax", "fmin")):
+            return Effect(Op.EXTREME, (XMM0,), (XMM0, XMM0 + 1))
+        if block.target is not None and not block.is_import and not math:
+            reads, writes = self._registers(block.target, depth=2)
+        else:
+            reads, writes = (
+                frozenset(self._math_arguments(block.callee) or set_up & _ARGUMENTS),
+                _RESULTS,
+            )
+        return Effect(Op.OTHER, tuple(writes), (), tuple(reads), form=block.address)
+
+    @staticmethod
+    def _math_arguments(callee: str | None) -> set[int]:
+        math = names.math_call(callee)
+        if math is None:
+            return set()
+        return {XMM0, XMM0 + 1} if _TAKES_TWO.match(math[0]) else {XMM0}
+
+    def _registers(self, address: int, depth: int) -> tuple[frozenset[int], frozenset[int]]:
+        code = self._reader.ranges.at(address)
+        callee, is_import = self._reader.callee(address)
+        if code is None or is_import or not depth:
+            return frozenset(self._math_arguments(callee)), _RESULTS
+        if address not in self._known:
+            reads, writes = set[int](), set[int]()
+            for i in self._reader.instructions(code):
+                target = i.near_branch_target
+                if target and (i.is_call_near or target not in code):
+                    taken, returned = self._registers(target, depth - 1)
+                    reads |= taken - writes
+                    writes |= returned
+                elif effect := effect_of(i, set()):
+                    addressing = effect.address.registers if effect.address else ()
+                    reads |= {*effect.sources, *effect.inputs, *addressing} - writes
+                    writes |= set(effect.targets) | (_RESULTS if i.is_call_near_indirect else set())
+            self._known[address] = _ARGUMENTS & reads, _RESULTS & writes
+        return self._known[address]
+
+
+def block_effects(block: Block, frame: set[int], calls: CallEffects) -> list[tuple[int, Effect]]:
+    """Each with its instruction's address."""
+    effects = [(i.ip, effect) for i in block.instructions if (effect := effect_of(i, frame))]
+    if block.ending is Ending.CALL:
+        set_up = {target for _, effect in effects for target in effect.targets}
+        effects.append((block.instructions[-1].ip, calls.of(block, set_up)))
+    return effects
+
+
+def frame_registers(blocks: list[Block]) -> set[int]:
+    moves = (i for block in blocks for i in block.instructions if i.mnemonic == Mnemonic.MOV)
+    has_pointer = any(
+        i.op0_register == Register.RBP and i.op1_register == Register.RSP for i in moves
+    )
+    return {Register.RSP, Register.RBP} if has_pointer else {Register.RSP}

@@ -1,0 +1,90 @@
+"""Joins what the planner saw in a loop's registers with what the checker saw in its addresses."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from offcast.binary import names
+from offcast.binary.fold.source_loop import SourceLoop
+from offcast.binary.function import Function
+from offcast.result.dependence import Dependence, Line
+from offcast.result.store import as_text
+from offcast.rewrite.trace_layout import Finding, VerdictWords
+from offcast.rewrite.tracing import FunctionTracing, SiteTable, has_wide_passes
+
+_VECTOR_BYTES = 16
+_HAZARDS: dict[int, Literal["read-after-write", "write-after-read", "write-after-write"]] = {
+    Finding.READ_AFTER_WRITE: "read-after-write",
+    Finding.WRITE_AFTER_READ: "write-after-read",
+    Finding.WRITE_AFTER_WRITE: "write-after-write",
+}
+
+
+def _line(function: Function, address: int) -> Line:
+    frames = [f for f in function.locate(address)[1].frames if not names.is_system_source(f.file)]
+    return Line(as_text(frames[-1].file), frames[-1].line) if frames else Line(None, None)
+
+
+def _is_vectorised(loop: SourceLoop) -> bool:
+    return has_wide_passes(loop) or any(map(_is_vectorised, loop.children))
+
+
+def _may_be_overread(table: SiteTable, finding: int, words: Sequence[int]) -> bool:
+    """To get every other element, vector code loads them all and throws half away."""
+    sites = words[VerdictWords.EARLIER_SITE], words[VerdictWords.LATER_SITE]
+    if finding == Finding.WRITE_AFTER_WRITE or max(sites) >= len(table.sites):
+        return False
+    reader, writer = (
+        table.sites[site]
+        for site in (sites if finding == Finding.WRITE_AFTER_READ else sites[::-1])
+    )
+    return reader.size >= _VECTOR_BYTES and reader.size > writer.size
+
+
+def dependence_of(
+    table: SiteTable, tracing: FunctionTracing, loop: SourceLoop, words: Sequence[int]
+) -> Dependence:
+    """`words` are one thread's verdict on the loop in one calling context."""
+    function, carried = tracing.function, tracing.checked[loop].carried
+    finding, checked = words[VerdictWords.FINDING], words[VerdictWords.CHECKED_ENTRIES]
+    earlier, later = (
+        _line(*table.places[site][:2]) if site < len(table.places) else None
+        for site in (words[VerdictWords.EARLIER_SITE], words[VerdictWords.LATER_SITE])
+    )
+    callee = table.places[words[VerdictWords.LATER_SITE]][2] if finding >= Finding.STATE else None
+    called = callee and as_text(names.readable_name(callee))
+    if finding == Finding.STATE:
+        cause: Literal["io", "state"] = "io" if names.does_input_output(callee) else "state"
+        return Dependence("carried", checked, cause, None, later, later, called)
+    is_ambiguous = (
+        finding in _HAZARDS and _is_vectorised(loop) and _may_be_overread(table, finding, words)
+    )
+    if finding in _HAZARDS and not is_ambiguous:
+        address = words[VerdictWords.ADDRESS]
+        name = tracing.module.elf.object_name(address) if address else "stack"
+        distance = 0 if has_wide_passes(loop) else words[VerdictWords.DISTANCE]
+        where = as_text(names.readable_name(name)) if name else "heap"
+        return Dependence(
+            "carried", checked, "memory", _HAZARDS[finding], earlier, later, where, distance or None
+        )
+
+    for copy in carried:
+        # OpenMP steps the indexes of a collapsed nest by hand, and knows how to start anywhere.
+        if copy.recurrence and not (loop.is_work_shared and copy.is_computable):
+            left, taken = (_line(function, address) for address in copy.recurrence)
+            return Dependence(
+                "carried", checked, "register", "read-after-write", left, taken, None, 1
+            )
+    for copy in carried:
+        if copy.early_exit and not loop.is_work_shared:
+            test = _line(function, copy.early_exit)
+            return Dependence("carried", checked, "exit", None, test, test)
+    if is_ambiguous:
+        return Dependence("unknown", checked, "overlap", _HAZARDS[finding], earlier, later)
+    if finding == Finding.UNSEEN_CALL:
+        return Dependence("unknown", checked, "unseen-call", None, later, later, called)
+    if finding == Finding.NO_TIME:
+        return Dependence("unknown", checked, "no-time")
+    if not checked or not all(copy.is_understood for copy in carried):
+        return Dependence("unknown", checked, "not-checked")
+    reduces = words[VerdictWords.REDUCES] or any(copy.reduces for copy in carried)
+    return Dependence("reduction" if reduces else "parallel", checked)

@@ -1,0 +1,78 @@
+"""The table of traced sites, and a loop's verdict. The C side is native/addresses/events.h."""
+
+import struct
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+EVENT_BYTES = 16
+SITE = struct.Struct("<4B5Ii")
+SITES_HEADER = struct.Struct("<2Q")
+NO_SITE = 0xFFFFFFFF
+
+
+class Kind(IntEnum):
+    ACCESS = 0
+    MASKED = 1
+    GATHER = 2
+    RANGE = 3
+    ENTER = 4
+    ITERATE = 5
+    EXIT = 6
+    REPEAT = 7
+    CALL = 8
+    CALLED = 9
+    CRITICAL_BEGIN = 10
+    CRITICAL_END = 11
+
+
+class Flags(IntFlag):
+    READS = 1
+    WRITES = 2
+    UPDATES = 4
+    IRREGULAR = 8
+    FORWARDED = 16
+    IN_WIDE_PASS = 32
+    WIDE_INDEXES = 64
+    IN_FRAME = 128
+    HAS_STATE = 128
+
+
+class Site(NamedTuple):
+    kind: Kind
+    flags: int = 0
+    lanes: int = 0
+    scale: int = 0
+    size: int = 0
+    function: int = 0
+    loop: int = NO_SITE
+    counts_for: int = 0
+    reduces_for: int = 0
+    argument: int = 0
+
+
+class Finding(IntEnum):
+    NOTHING = 0
+    READ_AFTER_WRITE = 1
+    WRITE_AFTER_READ = 2
+    WRITE_AFTER_WRITE = 3
+    STATE = 4
+    UNSEEN_CALL = 5
+    NO_TIME = 6
+
+
+class VerdictWords(IntEnum):
+    ENTRIES_TO_SKIP = 0
+    IS_OPEN = 1
+    NEXT_SKIP = 2
+    CHECKED_ENTRIES = 3
+    FINDING = 4
+    EARLIER_SITE = 5
+    LATER_SITE = 6
+    DISTANCE = 7
+    ADDRESS = 8
+    REDUCES = 9
+
+
+def pack_sites(sites: list[Site], allowance_s: float, entry_spacing: int) -> bytes:
+    header = SITES_HEADER.pack(round(allowance_s * 1e9), entry_spacing)
+    return header + b"".join(SITE.pack(*site) for site in sites)

@@ -1,0 +1,373 @@
+"""What the traced copy of a function reports, and at which places its loops are checked."""
+
+from collections import defaultdict
+from collections.abc import Set
+from dataclasses import dataclass, field
+from functools import cache
+
+from iced_x86 import Instruction
+
+from offcast.binary import names
+from offcast.binary.carried.variables import Carried, find_carried
+from offcast.binary.flow import Block, Ending
+from offcast.binary.fold.source_loop import FUNCTION_ENTRY, SourceLoop
+from offcast.binary.function import Function
+from offcast.binary.loops import MachineLoop
+from offcast.binary.module import Module
+from offcast.binary.x86.effects import CallEffects, block_effects, frame_registers
+from offcast.binary.x86.induction import Induction
+from offcast.rewrite.layout import NODE_HEADER_BYTES
+from offcast.rewrite.probes import FunctionProbes
+from offcast.rewrite.trace_layout import NO_SITE, Flags, Kind, Site, VerdictWords
+from offcast.rewrite.x86.accesses import (
+    Access,
+    accesses_of,
+    call_accesses,
+    is_even,
+    reads_system_state,
+)
+
+_MOST_ANALYSED_INSTRUCTIONS = 6000
+_LONGEST_REPEATED_PASS = 250
+_DEEPEST = 31
+
+
+@dataclass
+class SiteTable:
+    sites: list[Site] = field(default_factory=list)
+    # The function and the address of each; a call also has its callee's name.
+    places: list[tuple[Function, int, str | None]] = field(default_factory=list)
+
+    def add(self, site: Site, function: Function, address: int, callee: str | None = None) -> int:
+        self.sites.append(site)
+        self.places.append((function, address, callee))
+        return len(self.sites) - 1
+
+
+@dataclass
+class CheckedLoop:
+    enter: int
+    iterate: int
+    exit: int
+    first_word: int
+    carried: list[Carried]  # of the copies that speak for the source loop
+
+
+@dataclass
+class LoopEvents:
+    exits: list[CheckedLoop] = field(default_factory=list)
+    entries: list[CheckedLoop] = field(default_factory=list)
+    iterations: list[CheckedLoop] = field(default_factory=list)
+
+
+def has_wide_passes(loop: SourceLoop) -> bool:
+    """Whether one pass of a machine loop may run several of the source's iterations."""
+    places = [place for place, _ in loop.iterations]
+    is_repeated = any(len(copy.blocks.intersection(places)) > 1 for copy in loop.copies)
+    return is_repeated or any(weight > 1 for _, weight in loop.iterations)
+
+
+def _depth_bit(loop: SourceLoop) -> int:
+    return 1 if loop.parent is None else min(_depth_bit(loop.parent) << 1, 1 << _DEEPEST)
+
+
+class FunctionTracing:
+    def __init__(
+        self,
+        module: Module,
+        probes: FunctionProbes,
+        hot: Set[SourceLoop],
+        table: SiteTable,
+        indexes: tuple[int, int],
+    ) -> None:
+        """`indexes` are those of the function and of its module in the plan."""
+        self.function = function = probes.function
+        self._graph, self._forest = function.graph, function.code.forest
+        self.module = module
+        self._table = table
+        self._index, self._module_index = indexes
+        frame, calls = frame_registers(self._graph.blocks), CallEffects(module.reader)
+        self._effects = cache(lambda block: block_effects(self._graph.blocks[block], frame, calls))
+        locked = (
+            i for block in self._graph.blocks for i in block.instructions if i.has_lock_prefix
+        )
+        self._atomic_operands = {
+            (i.memory_base, i.memory_index, i.memory_displacement) for i in locked
+        }
+        self._analysed: dict[MachineLoop | None, Carried] = {}
+        self._owners = {copy: loop for loop in function.loops for copy in loop.copies}
+        self.checked: dict[SourceLoop, CheckedLoop] = {}
+        self.at: defaultdict[int, LoopEvents] = defaultdict(LoopEvents)
+        for loop in function.loops:
+            has_whole_entries = (
+                loop.entry_starts or len(loop.copies) == 1 or not has_wide_passes(loop)
+            )
+            if (
+                loop in hot
+                and loop.copies
+                and has_whole_entries
+                and all(map(self._is_small, loop.copies))
+            ):
+                self._check(loop, probes.new_words(len(VerdictWords)))
+        self.called = self._add(Site(Kind.CALLED), self._graph.entry)
+
+    def _add(self, site: Site, address: int, callee: str | None = None) -> int:
+        return self._table.add(site._replace(function=self._index), self.function, address, callee)
+
+    def _is_small(self, loop: MachineLoop | None) -> bool:
+        blocks = loop.blocks if loop else range(len(self._graph.blocks))
+        return (
+            sum(len(self._graph.blocks[b].instructions) for b in blocks)
+            <= _MOST_ANALYSED_INSTRUCTIONS
+        )
+
+    def _carried(self, loop: MachineLoop | None) -> Carried:
+        if loop not in self._analysed:
+            is_small = self._is_small(loop)
+            self._analysed[loop] = (
+                find_carried(self._forest, loop, self._effects)
+                if is_small
+                else Carried(is_understood=False)
+            )
+        return self._analysed[loop]
+
+    def _check(self, loop: SourceLoop, first_word: int) -> None:
+        code, graph = self.function.code, self._graph
+        zone = self._zone(loop)
+        stored = [
+            op.element_bytes or op.store_bytes for _, op, _ in code.work(zone) if op.store_bytes
+        ]
+        calls = any(
+            graph.blocks[b].ending is Ending.CALL and not names.math_call(graph.blocks[b].callee)
+            for b in zone
+        )
+        offset = NODE_HEADER_BYTES + 8 * first_word
+        finest = 1 if calls else min([4, *stored])
+        site = Site(
+            Kind.ENTER,
+            size=finest,
+            counts_for=_depth_bit(loop),
+            reduces_for=self._module_index,
+            argument=offset,
+        )
+        enter = self._add(site, loop.address)
+        iterate, leave = (
+            self._add(Site(kind, loop=enter), loop.address) for kind in (Kind.ITERATE, Kind.EXIT)
+        )
+        # A scalar copy shows a reduction more plainly than its vector twin.
+        scalar = [
+            copy
+            for copy in loop.copies
+            if not any(op.packed for _, op, _ in code.work(copy.blocks))
+        ]
+        carried = [self._carried(copy) for copy in loop.copies]
+        if scalar and not any(copy.children for copy in loop.copies):
+            carried = [self._carried(copy) for copy in scalar]
+        checked = self.checked[loop] = CheckedLoop(enter, iterate, leave, first_word, carried)
+
+        restarts = {
+            edge
+            for copy in loop.copies
+            if (level := self._level(copy))
+            for edge in level.back_edges
+        }
+        for edge, (source, target, _) in enumerate(graph.edges):
+            if source in zone and (target not in zone or edge in restarts):
+                self.at[graph.edge_place(edge)].exits.insert(0, checked)
+            if target in zone and (source not in zone or edge in restarts):
+                self.at[graph.edge_place(edge)].entries.append(checked)
+        if 0 in zone:
+            self.at[FUNCTION_ENTRY].entries.append(checked)
+        inside = {block for copy in loop.copies for block in copy.blocks}
+        straight = {place for place, _ in loop.iterations if place in zone - inside}
+        for place in straight.union(*map(self._pass_starts, loop.copies)):
+            self.at[place].iterations.append(checked)
+
+    def _pass_starts(self, copy: MachineLoop) -> list[int]:
+        """The places just past the loop's test. A cut elsewhere would put the end of one
+        iteration together with the start of the next, and hide what flows between them."""
+        graph = self._graph
+        tests = [block for block in copy.own_blocks if block in copy.exiting]
+        edges = set(copy.back_edges)
+        if tests and set(self._forest.latches(copy)).isdisjoint(tests) and tests[0] in copy.spine:
+            edges = {
+                e for e in graph.blocks[tests[0]].out_edges if graph.edges[e].target in copy.blocks
+            }
+        if tests[:1] != [copy.header] or edges == copy.back_edges:
+            edges.update(self._forest.entry_edges(copy))
+        if edges == set(graph.blocks[copy.header].in_edges):
+            return [copy.header]
+        return [graph.edge_place(edge) for edge in edges]
+
+    def _level(self, copy: MachineLoop) -> MachineLoop | None:
+        """The machine loop around it, past those that only run OpenMP's chunks."""
+        level = copy.parent
+        while level and level not in self._owners:
+            level = level.parent
+        return level
+
+    def _zone(self, loop: SourceLoop) -> set[int]:
+        """The blocks in which one entry runs: its copies, its remainders, and the ways between."""
+        if not loop.entry_starts:  # its copies run several entries of an unrolled parent
+            return {block for copy in loop.copies for block in copy.blocks}
+        zone: set[int] = set()
+        straight = {place for place, _ in loop.iterations if 0 <= place < len(self._graph.blocks)}
+        for level in {self._level(copy) for copy in loop.copies}:
+            seeds = {block for block in straight if level is None or block in level.blocks}
+            for copy in (copy for copy in loop.copies if self._level(copy) is level):
+                while copy.parent and copy.parent is not level:
+                    copy = copy.parent
+                seeds |= copy.blocks
+            zone |= self._forest.reachable(seeds, level, True) & self._forest.reachable(
+                seeds, level, False
+            )
+        return zone
+
+    def accesses(self, block: Block, position: int) -> list[tuple[Access, int]]:
+        """What one instruction touches, each with a new site."""
+        instruction, operation = (
+            block.instructions[position],
+            self.function.code.operations[block.index][position],
+        )
+        is_call = block.ending is Ending.CALL and position == len(block.instructions) - 1
+        found = (
+            call_accesses(block.callee)
+            if is_call and block.is_import
+            else self._accesses_of(instruction)
+        )
+        if not found:
+            return []
+        innermost, ip = self._forest.innermost[block.index], instruction.ip
+        own, owner = self._carried(innermost), self._owners.get(innermost) if innermost else None
+        flags = Flags.IN_FRAME * operation.touches_frame
+        flags |= Flags.UPDATES * (ip in own.updating or self._feeds_swap(instruction))
+        flags |= Flags.IRREGULAR * (ip in own.irregular) | Flags.FORWARDED * (ip in own.forwarded)
+        if owner and innermost and not innermost.children:
+            flags |= Flags.IN_WIDE_PASS * has_wide_passes(owner)
+        counts_for = reduces_for = 0
+        machine_loop = innermost
+        while machine_loop:
+            if (loop := self._owners.get(machine_loop)) in self.checked and loop:
+                counts_for |= _depth_bit(loop) * (ip in self._carried(machine_loop).counting)
+                reduces_for |= _depth_bit(loop) * (ip in self._carried(machine_loop).reducing)
+            machine_loop = machine_loop.parent
+        enter = self.checked[owner].enter if owner in self.checked and owner else NO_SITE
+        return [
+            (
+                a,
+                self._add(
+                    Site(
+                        a.kind,
+                        a.flags | flags,
+                        a.lanes,
+                        a.scale,
+                        a.size,
+                        0,
+                        enter,
+                        counts_for,
+                        reduces_for,
+                    ),
+                    ip,
+                ),
+            )
+            for a in found
+        ]
+
+    def _accesses_of(self, i: Instruction) -> list[Access]:
+        is_constant = i.is_ip_rel_memory_operand and not self.module.elf.is_writable(
+            i.ip_rel_memory_address
+        )
+        return [] if is_constant else accesses_of(i)
+
+    def _feeds_swap(self, load: Instruction) -> bool:
+        """An atomic update by compare-and-swap begins with a plain load."""
+        return (
+            load.memory_base,
+            load.memory_index,
+            load.memory_displacement,
+        ) in self._atomic_operands
+
+    def call_site(self, block: Block) -> int | None:
+        """None for a callee that is known to touch nothing but its arguments."""
+        kind = (
+            names.callee_kind(block.callee)
+            if block.is_import or names.math_call(block.callee)
+            else "unknown"
+        )
+        site = {
+            "pure": None,
+            "critical-begin": Site(Kind.CRITICAL_BEGIN),
+            "critical-end": Site(Kind.CRITICAL_END),
+            "state": Site(Kind.CALL, Flags.HAS_STATE),
+            "unknown": Site(Kind.CALL),
+        }[kind]
+        return site and self._add(site, block.instructions[-1].ip, block.callee)
+
+    def state_site(self, instruction: Instruction, what: str) -> int:
+        return self._add(Site(Kind.CALL, Flags.HAS_STATE), instruction.ip, what)
+
+    def even_loop(self, header: Block) -> tuple[MachineLoop, Induction] | None:
+        """The innermost loop that begins here, and its counter, if every pass makes the same
+        accesses and each of them moves by a fixed amount."""
+        loop = self._forest.innermost[header.index]
+        if not loop or loop.header != header.index or not self._is_plain(loop):
+            return None
+        values = self.function.code.values(loop)
+        stepped = sum(1 << v.register for v in values.inductions if v.register is not None)
+        moving, accesses = values.changed_registers & ~stepped, 0
+        # A search may stop anywhere in a pass. Reading a little further does it no harm.
+        may_write = set(loop.exiting) <= set(self._forest.latches(loop))
+        for index in loop.own_blocks:
+            operations = self.function.code.operations[index]
+            for i, operation in zip(
+                self._graph.blocks[index].instructions, operations, strict=True
+            ):
+                found = self._accesses_of(i)
+                if not found or (operation.touches_frame and index not in loop.spine):
+                    continue
+                accesses += 1
+                if index not in loop.spine or not is_even(i, found[0], moving):
+                    return None
+                if found[0].flags & Flags.WRITES and not (may_write or operation.touches_frame):
+                    return None
+        counters = [
+            v
+            for v in values.inductions
+            if v.register is not None and v.step and (v.bits == 64 or abs(v.step) <= 64)
+        ]
+        if not counters or accesses > _LONGEST_REPEATED_PASS:
+            return None
+        return loop, max(counters, key=lambda counter: counter.bits)
+
+    def _is_plain(self, loop: MachineLoop) -> bool:
+        graph = self._graph
+        inner_edges = [
+            e
+            for b in loop.blocks
+            for e in graph.blocks[b].out_edges
+            if graph.edges[e].target in loop.blocks
+        ]
+        places = [*map(graph.edge_place, inner_edges), *(loop.blocks - {loop.header})]
+        if loop.children or loop.has_inner_cycles or any(place in self.at for place in places):
+            return False
+        if any(graph.edges[edge].target != loop.header for edge in loop.back_edges):
+            return False
+        return all(
+            block.ending in (Ending.FALL, Ending.JUMP, Ending.BRANCH)
+            or (block.ending is Ending.CALL and names.math_call(block.callee))
+            for block in (graph.blocks[index] for index in loop.blocks)
+        ) and not any(
+            reads_system_state(i) for index in loop.blocks for i in graph.blocks[index].instructions
+        )
+
+    def repeat_site(self, loop: MachineLoop, counter: Induction, accesses: int) -> int:
+        owner, events = self._owners.get(loop), self.at.get(loop.header)
+        site = Site(
+            Kind.REPEAT,
+            Flags.WIDE_INDEXES * (counter.bits == 64),
+            lanes=not set(loop.exiting) <= set(self._forest.latches(loop)),
+            size=accesses + (len(events.iterations) if events else 0),
+            loop=self.checked[owner].enter if owner and owner in self.checked else NO_SITE,
+            argument=counter.step or 1,
+        )
+        return self._add(site, self._graph.blocks[loop.header].address)

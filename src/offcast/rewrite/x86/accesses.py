@@ -1,0 +1,78 @@
+"""The memory that an instruction or a known library call touches."""
+
+from typing import NamedTuple
+
+from iced_x86 import Instruction, MemorySizeInfo, Mnemonic, OpAccess, OpKind, Register, RegisterExt
+
+from offcast.binary import names
+from offcast.binary.x86.classify import MASKED_MOVES
+from offcast.binary.x86.registers import INFO, NUMBERS, WRITING
+from offcast.rewrite.trace_layout import Flags, Kind
+
+RCX, RDX, RSI, RDI = 1, 2, 6, 7
+_NO_ACCESS = (OpAccess.NONE, OpAccess.NO_MEM_ACCESS)
+
+
+class Access(NamedTuple):
+    kind: Kind
+    flags: Flags
+    size: int  # of one lane
+    lanes: int = 0
+    scale: int = 0
+    # For a range: the registers that hold its start and its number of elements.
+    start: int | None = None
+    length: int | None = None
+
+
+def _ranges(reads: bool, size: int, length: int | None) -> list[Access]:
+    kind = Kind.ACCESS if length is None else Kind.RANGE
+    source = [Access(kind, Flags.READS, size, start=RSI, length=length)] * reads
+    return [*source, Access(kind, Flags.WRITES, size, start=RDI, length=length)]
+
+
+def call_accesses(callee: str | None) -> list[Access]:
+    move = names.block_move(callee)
+    return _ranges(move != "set", 1, RDX) if move else []
+
+
+def accesses_of(i: Instruction) -> list[Access]:
+    size = MemorySizeInfo(i.memory_size)
+    if i.is_string_instruction:
+        if i.op0_kind != OpKind.MEMORY_ESRDI or i.rflags_modified:
+            return [Access(Kind.ACCESS, Flags.READS, size.size, start=RDI)]
+        return _ranges(i.op1_kind != OpKind.REGISTER, size.size, RCX if i.has_rep_prefix else None)
+    operand = next((n for n in range(i.op_count) if i.op_kind(n) == OpKind.MEMORY), None)
+    access = OpAccess.NONE if operand is None else INFO.info(i).op_access(operand)
+    # The stack protector's word and a call's slot in the offset table never change.
+    is_fixed = i.is_call_near_indirect or (
+        i.segment_prefix == Register.FS and not i.memory_base and i.memory_displacement in (0, 0x28)
+    )
+    if access in _NO_ACCESS or not size.size or is_fixed:
+        return []
+    flags = Flags.WRITES if access in WRITING else Flags(0)
+    flags |= Flags(0) if access in (OpAccess.WRITE, OpAccess.COND_WRITE) else Flags.READS
+    if i.has_lock_prefix or i.mnemonic == Mnemonic.XCHG:
+        flags |= Flags.UPDATES
+    if i.is_vsib:
+        data = i.op1_register if operand == 0 else i.op0_register
+        indexes = RegisterExt.size(i.memory_index) // (8 if i.vsib else 4)
+        lanes = min(indexes, RegisterExt.size(data) // size.element_size)
+        flags |= Flags.IRREGULAR | (Flags.WIDE_INDEXES if i.vsib else Flags(0))
+        return [Access(Kind.GATHER, flags, size.element_size, lanes, i.memory_index_scale)]
+    if (i.op_mask != Register.NONE or i.mnemonic in MASKED_MOVES) and size.element_count > 1:
+        return [Access(Kind.MASKED, flags, size.element_size, size.element_count)]
+    return [Access(Kind.ACCESS, flags, size.size)]
+
+
+def is_even(i: Instruction, access: Access, moving_registers: int) -> bool:
+    """Whether its address changes only by the steps of counters."""
+    is_plain = (
+        access.kind is Kind.ACCESS and access.start is None and i.segment_prefix != Register.FS
+    )
+    return is_plain and not any(
+        moving_registers >> NUMBERS.get(r, 16) & 1 for r in (i.memory_base, i.memory_index)
+    )
+
+
+def reads_system_state(i: Instruction) -> bool:
+    return i.mnemonic in (Mnemonic.SYSCALL, Mnemonic.RDRAND, Mnemonic.RDTSC)

@@ -1,0 +1,222 @@
+"""Writes a function twice: a copy that only counts, and one that also reports its addresses.
+The program moves to the second where a loop's check begins, and back when none is left."""
+
+from collections.abc import Container
+from functools import partial
+
+from iced_x86 import Instruction
+
+from offcast.binary.elf import Elf
+from offcast.binary.flow import Block, Ending, FlowGraph, Way
+from offcast.binary.loops import MachineLoop
+from offcast.binary.x86.induction import Induction
+from offcast.rewrite.probes import FunctionProbes
+from offcast.rewrite.tracing import FunctionTracing
+from offcast.rewrite.x86 import encoding as x86
+from offcast.rewrite.x86 import trace_code
+from offcast.rewrite.x86.accesses import reads_system_state
+from offcast.rewrite.x86.assembly import Assembly
+from offcast.rewrite.x86.copier import Copier
+from offcast.rewrite.x86.liveness import Liveness
+
+_COUNTING, _TRACED, _FIRST_PASS, _SECOND_PASS, _OTHER_PASSES = range(5)
+
+
+class WatchingCopier(Copier):
+    """The copy that only counts."""
+
+    def __init__(
+        self,
+        assembly: Assembly,
+        elf: Elf,
+        probes: FunctionProbes,
+        liveness: Liveness,
+        index: int,
+        copied_entries: Container[int],
+        tracing: FunctionTracing,
+    ) -> None:
+        super().__init__(assembly, elf, probes, liveness, index, copied_entries)
+        self._tracing = tracing
+        self._index = index
+        self._settings = assembly, elf, probes, liveness, index, copied_entries
+
+    def _enter(self) -> None:
+        super()._enter()
+        self._out.code += trace_code.TEST_TRACING
+        self._out.to_label(x86.branch(x86.NOT_EQUAL), self._label("entry", _TRACED))
+
+    def _has_probes(self, place: int) -> bool:
+        return super()._has_probes(place) or place in self._tracing.at
+
+    def _emit_probes(self, place: int, before_block: int) -> None:
+        super()._emit_probes(place, before_block)
+        events = self._tracing.at.get(place)
+        if events and events.entries:
+            save, restore = trace_code.saving(self._liveness.has_live_flags(before_block))
+            self._out.code += save + self._enter_loops(place) + trace_code.TEST_TRACING
+            self._out.to_label(
+                bytes([0x70 | x86.EQUAL, len(restore) + 5]) + restore + x86.JUMP,
+                self._label(("entered", place), _TRACED),
+            )
+            self._out.code += restore
+
+    def _enter_loops(self, place: int) -> bytes:
+        loops = self._tracing.at[place].entries
+        return b"".join(
+            trace_code.enter_loop(self._index, loop.first_word, loop.enter) for loop in loops
+        )
+
+
+class TracingCopier(WatchingCopier):
+    version = _TRACED
+
+    def _enter(self) -> None:
+        self._out.label(self._label("entry"))
+        self._event(self._tracing.called)
+
+    def _write_other_entries(self) -> None:
+        """An exception has ended every check by the time that it lands."""
+
+    def _event(self, site: int | None, dead: list[int] | None = None) -> None:
+        if site is not None:
+            self._out.code += trace_code.plain_event(site, dead or [])
+
+    def _emit_probes(self, place: int, before_block: int) -> None:
+        Copier._emit_probes(self, place, before_block)
+        events = self._tracing.at.get(place)
+        if not events:
+            return
+        if events.exits or events.entries:
+            save, restore = trace_code.saving(self._liveness.has_live_flags(before_block))
+            exits = (
+                trace_code.leave_loop(self._index, loop.first_word, loop.exit)
+                for loop in events.exits
+            )
+            self._out.code += save + b"".join(exits) + self._enter_loops(place) + restore
+            self._out.label(self._label(("entered", place)))
+        for loop in events.iterations:
+            self._event(loop.iterate, self._liveness.dead_registers(before_block))
+
+    def _may_repeat(self, block: Block) -> bool:
+        rank = self._probes.function.code.forest.rank
+        edges = (self._graph.edges[edge] for edge in block.in_edges)
+        return block.index == 0 or any(
+            way is Way.RETURNED or rank[source] >= rank[block.index] for source, _, way in edges
+        )
+
+    def _block(self, block: Block, following: int | None) -> None:
+        out = self._out
+        out.label(self._label(block.index))
+        if self._may_repeat(block):
+            save, restore = trace_code.saving(self._liveness.has_live_flags(block.index))
+            out.to_label(
+                save + trace_code.test_buffer() + x86.branch(x86.ABOVE_OR_EQUAL),
+                self._label(("full", block.index)),
+            )
+            out.label(self._label(("emptied", block.index)))
+            out.code += restore
+            self._out_of_line.append(partial(self._empty_buffer, block.index, restore))
+        if even := self._tracing.even_loop(block):
+            self._even_loop(*even)
+        else:
+            self._emit_probes(block.index, block.index)
+            self._traced_body(block)
+            self._ending(block, following)
+
+    def _empty_buffer(self, block: int, restore: bytes) -> None:
+        self._out.label(self._label(("full", block)))
+        ask = trace_code.report() + trace_code.TEST_TRACING + x86.branch(x86.NOT_EQUAL)
+        self._out.to_label(ask, self._label(("emptied", block)))
+        self._out.to_label(restore + x86.JUMP, self._label(block, _COUNTING))
+
+    def _even_loop(self, loop: MachineLoop, counter: Induction) -> None:
+        """Traces two passes, which give every stride, and then runs the rest at full speed."""
+        accesses = 0
+        for version in _FIRST_PASS, _SECOND_PASS, _OTHER_PASSES:
+            copier = _PassCopier(*self._settings, self._tracing)
+            accesses = copier.write_pass(version, loop, counter, accesses)
+            self.call_sites += copier.call_sites
+        for edge in _exits_of(self._graph, loop):
+            self._out.label(self._label(("exit", edge)))
+            self._follow(edge, None)
+
+    def _traced_body(self, block: Block) -> int:
+        """Returns the number of accesses that it reports."""
+        reported = 0
+        for position, instruction in enumerate(block.instructions):
+            self._meter(block, position)
+            for access, site in self._tracing.accesses(block, position):
+                dead = self._liveness.dead_registers(block.index, position)
+                before, address, after = trace_code.access_event(instruction, access, site, dead)
+                self._out.code += before + address
+                if instruction.is_ip_rel_memory_operand and access.start is None:
+                    self._out.point_at_module(
+                        len(self._out.code) - 4, instruction.ip_rel_memory_address
+                    )
+                self._out.code += after
+                reported += 1
+            if reads_system_state(instruction):
+                self._event(self._tracing.state_site(instruction, "the system"))
+            if position < len(block.instructions) - 1 or block.ending in (Ending.FALL, Ending.TRAP):
+                self._copy([instruction])
+        return reported
+
+    def _call(self, block: Block, call: Instruction) -> None:
+        self._event(self._tracing.call_site(block))
+        super()._call(block, call)
+
+    def _leave(self, block: Block) -> None:
+        if block.ending is not Ending.RETURN:
+            self._event(self._tracing.call_site(block))
+        super()._leave(block)
+
+
+def _exits_of(graph: FlowGraph, loop: MachineLoop) -> list[int]:
+    edges = (edge for block in loop.exiting for edge in graph.blocks[block].out_edges)
+    return [edge for edge in edges if graph.edges[edge].target not in loop.blocks]
+
+
+class _PassCopier(TracingCopier):
+    """One more copy of an even loop's blocks, whose back edges lead to the next such copy."""
+
+    def write_pass(self, version: int, loop: MachineLoop, counter: Induction, accesses: int) -> int:
+        """Takes and returns the number of accesses that a traced pass reports."""
+        self.version, self._loop, self._counter = version, loop, counter
+        is_traced = version != _OTHER_PASSES
+        self._repeat_site = 0 if is_traced else self._tracing.repeat_site(loop, counter, accesses)
+        accesses = 0
+        for index, following in zip(loop.order, [*loop.order[1:], None], strict=True):
+            block = self._graph.blocks[index]
+            self._out.label(self._label(index))
+            if is_traced and index in loop.spine:
+                self._emit_probes(index, index)
+                accesses += self._traced_body(block)
+            else:
+                Copier._emit_probes(self, index, index)
+                self._body(block)
+            self._ending(block, following)
+        for emit in self._out_of_line:
+            emit()
+        return accesses
+
+    def _has_probes(self, place: int) -> bool:
+        edge = place - len(self._graph.blocks)
+        leaves = self._graph.edges[edge].target not in self._loop.blocks
+        goes_on = edge in self._loop.back_edges and self.version != _OTHER_PASSES
+        return leaves or goes_on or super()._has_probes(place)
+
+    def _follow(self, edge: int, following: int | None) -> None:
+        out, target, register = self._out, self._graph.edges[edge].target, self._counter.register
+        assert register is not None
+        if target not in self._loop.blocks:
+            if self.version == _OTHER_PASSES:
+                live_flags = self._liveness.has_live_flags(target)
+                out.code += trace_code.repeat_event(register, self._repeat_site, live_flags)
+            out.to_label(x86.JUMP, self._label(("exit", edge), _TRACED))
+        elif edge in self._loop.back_edges:
+            self._emit_probes(self._graph.edge_place(edge), target)
+            if self.version == _SECOND_PASS:
+                out.code += trace_code.save_counter(register)
+            out.to_label(x86.JUMP, self._label(target, min(self.version + 1, _OTHER_PASSES)))
+        else:
+            super()._follow(edge, following)

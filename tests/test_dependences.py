@@ -1,0 +1,147 @@
+"""Each marked loop of tests/programs/verdicts gets its verdict. The marks are model-labelled."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import CPU_FLAGS, PROGRAMS, build, collect, offcast, read_report
+
+SUITE = sorted(path.name for path in (PROGRAMS / "verdicts").iterdir())
+LEVELS = {"O2": ["-O2"], "native": ["-O3", "-march=native"]}
+MEDIUM = ["--accuracy", "medium"]
+# A compiler may keep an array's element in a register, or a scalar in memory.
+SAME_CAUSE = {"memory": "data", "register": "data"}
+# Vector loads of every other element cover the rest too, so these loops may stay unknown.
+MAY_OVERLAP = {
+    "derived_type_neighbours.f90",
+    "openmp_threadprivate_scratch.f90",
+    "red_black_sweep.f90",
+}
+
+
+def wrong_verdicts(directory, name, flags, compiler=None):
+    source = PROGRAMS / "verdicts" / name
+    program = build(
+        directory, source, *flags, *["-fopenmp"] * name.startswith("openmp"), compiler=compiler
+    )
+    # High accuracy differs only in how long it may take, so a busy machine changes no verdict.
+    result = collect(directory, program, options=["--accuracy", "high"])
+    if not name.startswith("openmp"):
+        assert result.stdout == subprocess.check_output(program)
+    problems, marked = [], 0
+    for number, text in enumerate(source.read_text().splitlines(), 1):
+        if "verdict=" not in text:
+            continue
+        marked += 1
+        wanted = dict(re.findall(r"(\w+)=(\w+)", text[text.index("verdict=") :]))
+        regions = [
+            r for r in result.regions if (Path(r["file"] or "").name, r["line"]) == (name, number)
+        ]
+        problems += [f"line {number}: no region"] * (not regions)
+        for region in regions:
+            found = region["dependence"] or {}
+            is_right = region["dependency"] == wanted["verdict"]
+            if wanted["verdict"] == "carried":
+                causes = {
+                    SAME_CAUSE.get(cause, cause) for cause in (found.get("cause"), wanted["cause"])
+                }
+                distance = int(wanted.get("distance", 0))
+                is_right &= len(causes) == 1 and not region["offload"]
+                is_right &= not distance or found.get("distance") in (None, distance)
+            if found.get("cause") == "overlap" and name in MAY_OVERLAP and "-O3" in flags:
+                is_right = not region["offload"]
+            problems += [f"line {number}: {wanted}, but {found}"] * (not is_right)
+    assert marked
+    return problems
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("name", SUITE)
+def test_verdicts(tmp_path, name, level):
+    assert wrong_verdicts(tmp_path, name, LEVELS[level]) == []
+
+
+def test_the_demo_turns_down_its_compression_loop(tmp_path):
+    summary = offcast("demo", *MEDIUM, "-o", tmp_path).stderr.decode()
+    regions = read_report(tmp_path)["offload"]["regions"]
+    assert [region["function"] for region in regions if region["offload"]] == ["draw"]
+    compress = max(
+        (r for r in regions if r["function"] == "compress"), key=lambda r: r["baseline_s"]
+    )
+    assert (compress["dependency"], compress["why_not"]) == ("carried", "dependency")
+    assert "compress at mandelbrot.c" in summary
+
+
+def test_a_carried_loop_names_both_lines_the_object_and_the_distance(tmp_path):
+    source = "verdicts/distance_half_array.c"
+    result = collect(tmp_path, build(tmp_path, source), options=MEDIUM)
+    region = result.region_at(source, "verdict=carried")
+    statement = f"distance_half_array.c:{region['line'] + 1}"
+    assert (
+        region["reason"]
+        == f"{statement} reads data in a that {statement} wrote 100,000 iterations before"
+    )
+
+
+def test_a_time_loop_stays_on_the_host_around_its_kernel(tmp_path):
+    source = "verdicts/stencil_2d_pointer_swap.c"
+    result = collect(tmp_path, build(tmp_path, source), options=MEDIUM)
+    steps = result.region_at(source, "verdict=carried")
+    assert (steps["dependency"], steps["why_not"]) == ("carried", "child-offloaded")
+    [kernel] = [
+        region for region in result.regions if region["offload"] and region["parent"] == steps["id"]
+    ]
+    assert kernel["estimate"]["launches"] == steps["iterations"]
+
+
+def test_an_unknown_loop_is_recommended_only_on_the_users_word(tmp_path):
+    result = collect(tmp_path, build(tmp_path, "opaque_call.c"), "12", options=MEDIUM)
+    region = result.region_at("opaque_call.c", "around the call")
+    assert (region["dependency"], region["why_not"]) == ("unknown", "dependency")
+    assert "calls strlen" in region["reason"]
+    place = f"opaque_call.c:{region['line']}"
+    for words, is_recommended, warning in [
+        (["--no-assume-dependencies"], True, "assumed-parallel"),
+        (["--set-parallel", place], True, "assumed-parallel"),
+        (["--set-parallel", "call.c:1"], False, "no-such-loop"),
+    ]:
+        offcast("project", tmp_path / "project", *words)
+        report = read_report(tmp_path / "project")
+        assert report["offload"]["regions"][region["id"]]["offload"] == is_recommended
+        assert warning in [found["code"] for found in report["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("source", "compiler", "flags", "arguments"),
+    [
+        ("loops.c", "gcc", LEVELS["native"], [127, 3]),
+        ("loops.c", "clang", LEVELS["native"], [127, 3]),
+        ("loops.f90", "gfortran", ["-O0"], [127, 3]),
+        ("awkward_code.c", "gcc", [], [3000]),
+        ("exceptions.cpp", "g++", [], [300, 10_000]),
+        ("signals.c", "gcc", [], [300, 100_000]),
+        ("masks.c", "gcc", ["-march=native"], [800]),
+    ],
+)
+def test_checking_changes_neither_the_program_nor_its_counts(
+    tmp_path, source, compiler, flags, arguments
+):
+    if source == "masks.c" and "avx2" not in CPU_FLAGS:
+        pytest.skip("the CPU lacks AVX2")
+    command = [str(build(tmp_path, source, *flags, compiler=compiler)), *map(str, arguments)]
+    alone = subprocess.run(command, capture_output=True)
+    counts = []
+    for accuracy in "low", "high":
+        result = collect(tmp_path, *command, options=["--step", "counts", "--accuracy", accuracy])
+        assert (result.stdout, result.status) == (alone.stdout, alone.returncode)
+        in_main = [
+            r
+            for r in result.regions
+            if source != "signals.c" or r["function"] == "main" or r["parent"] is not None
+        ]
+        counts.append(
+            [[r[key] for key in ("line", "calls", "iterations", "flop", "bytes")] for r in in_main]
+        )
+    assert sorted(counts[0], key=str) == sorted(counts[1], key=str)
+    assert any(region["dependence"] for region in result.regions)
