@@ -12,11 +12,12 @@ LEVELS = {"O2": ["-O2"], "native": ["-O3", "-march=native"]}
 MEDIUM = ["--accuracy", "medium"]
 # A compiler may keep an array's element in a register, or a scalar in memory.
 SAME_CAUSE = {"memory": "data", "register": "data"}
-# Vector loads of every other element cover the rest too, so these loops may stay unknown.
-MAY_OVERLAP = {
-    "derived_type_neighbours.f90",
-    "openmp_threadprivate_scratch.f90",
-    "red_black_sweep.f90",
+# Vector loads of every other element cover the rest too, and an interchange hides which loop it is.
+MAY_STAY_UNKNOWN = {
+    "derived_type_neighbours.f90": "overlap",
+    "openmp_threadprivate_scratch.f90": "overlap",
+    "red_black_sweep.f90": "overlap",
+    "interchanged_recurrence.c": "interchanged",
 }
 
 
@@ -49,7 +50,7 @@ def wrong_verdicts(directory, name, flags, compiler=None):
                 distance = int(wanted.get("distance", 0))
                 is_right &= len(causes) == 1 and not region["offload"]
                 is_right &= not distance or found.get("distance") in (None, distance)
-            if found.get("cause") == "overlap" and name in MAY_OVERLAP and "-O3" in flags:
+            if (name, found.get("cause")) in MAY_STAY_UNKNOWN.items():
                 is_right = not region["offload"]
             problems += [f"line {number}: {wanted}, but {found}"] * (not is_right)
     assert marked

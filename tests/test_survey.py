@@ -9,7 +9,12 @@ from support import OFFCAST, build, collect, line_of, offcast, read_report
 from offcast.binary.names import readable_name
 
 SURVEY = ["--step", "survey"]
-SPINNING = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "active", "KMP_BLOCKTIME": "infinite"}
+SPINNING = {
+    "OMP_NUM_THREADS": "2",
+    "OMP_WAIT_POLICY": "active",
+    "KMP_BLOCKTIME": "infinite",
+    "KMP_USE_YIELD": "0",
+}
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -52,6 +52,24 @@ static void charge_time(struct checker *checker) {
     }
 }
 
+static void note_call(struct checker *checker, uint32_t site) {
+    for (size_t index = 0; index < checker->depth; index++) {
+        struct shadow *shadow = checker->levels[index].shadow;
+        if (!shadow->finding) {
+            shadow->finding =
+                checker->sites[site].flags & HAS_STATE ? FOUND_STATE : FOUND_UNSEEN_CALL;
+            shadow->earlier_site = shadow->later_site = site;
+        }
+    }
+}
+
+/* A call that no traced function has answered by now went to code that we cannot see. */
+static void settle_call(struct checker *checker) {
+    if (checker->pending_call)
+        note_call(checker, checker->pending_call - 1);
+    checker->pending_call = 0;
+}
+
 void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdict,
                    uint64_t stack_pointer, uint64_t module_base) {
     /* The first two entries, then ever fewer. Until one has had work to check, most of them. */
@@ -71,6 +89,7 @@ void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdi
     struct level *level = &checker->levels[checker->depth];
     if (!level->shadow && !(level->shadow = reserve_memory(sizeof *level->shadow)))
         return;
+    settle_call(checker);
     charge_time(checker);
     verdict->is_open = 1;
     level->verdict = verdict;
@@ -80,7 +99,7 @@ void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdi
     level->counter_count = 0;
     shadow_begin_entry(level->shadow, checker->sites[loop].bytes, stack_pointer);
     if (!checker->depth++)
-        checker->pending_call = checker->critical_depth = 0;
+        checker->critical_depth = 0;
 }
 
 static bool is_counter(struct level *level, uint64_t address, bool counts) {
@@ -203,26 +222,13 @@ static void repeat_passes(struct checker *checker, const struct event *event) {
     }
 }
 
-static void note_call(struct checker *checker, uint32_t site) {
-    for (size_t index = 0; index < checker->depth; index++) {
-        struct shadow *shadow = checker->levels[index].shadow;
-        if (!shadow->finding) {
-            shadow->finding =
-                checker->sites[site].flags & HAS_STATE ? FOUND_STATE : FOUND_UNSEEN_CALL;
-            shadow->earlier_site = shadow->later_site = site;
-        }
-    }
-}
-
 static void begin_iteration(struct checker *checker, uint32_t loop) {
     for (size_t index = 0; index < checker->depth; index++)
         checker->levels[index].shadow->iteration += checker->levels[index].loop == loop;
 }
 
 void checker_exit(struct checker *checker, uint32_t loop) {
-    if (checker->pending_call)
-        note_call(checker, checker->pending_call - 1);
-    checker->pending_call = 0;
+    settle_call(checker);
     for (size_t index = checker->depth; index-- > 0;)
         if (checker->levels[index].loop == loop)
             end_level(checker, index, checker->levels[index].shadow->finding);

@@ -57,5 +57,7 @@ def describe(found: Dependence | None) -> str:
         "state": f"{later} calls {called}, which keeps state between calls",
         "unseen-call": f"{later} calls {called}, whose dependences cannot be seen",
         "overlap": f"a vector load at {reader} covers data that another iteration writes",
+        "interchanged": "the compiler reordered its nest, in which some loop is not parallel; "
+        "build with -O2 to see which",
         "no-time": "checking its dependences took too long",
     }[found.cause or "no-time"]

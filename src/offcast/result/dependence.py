@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 Verdict = Literal["parallel", "reduction", "carried", "unknown"]
 CarriedCause = Literal["memory", "register", "io", "state", "exit"]
-UnknownCause = Literal["unseen-call", "overlap", "no-time", "not-checked"]
+UnknownCause = Literal["unseen-call", "overlap", "interchanged", "no-time", "not-checked"]
 
 
 class Line(Struct, frozen=True):

@@ -7,6 +7,7 @@ from offcast.binary.module import Modules
 from offcast.result.profile import Region
 from offcast.result.store import as_text
 from offcast.result.workload import Trips, Workload
+from offcast.workload.interchange import source_dependence
 from offcast.workload.tree import LoopTree, Node
 from offcast.workload.work import as_work
 
@@ -75,7 +76,7 @@ class RegionList:
             cpu_s=self._cpu[node] / 1e9,
             uncounted_s=self._uncounted[node] / 1e9,
             workload=self._workload(node, in_shared),
-            dependence=node.totals.dependence if node.totals else None,
+            dependence=source_dependence(node),
             in_library=names.is_installed(path),
             is_openmp=node.loop.is_work_shared,
             is_parents_whole_body=_is_parents_whole_body(node),

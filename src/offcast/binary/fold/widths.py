@@ -148,7 +148,9 @@ class Widths:
     def _unrolling(self, copy: MachineLoop) -> int:
         """The largest width at which most of the source's operations appear that often."""
         bound = self._advance(copy, with_counters=True)
-        if not self._code.values(copy).inductions:  # each branch may have its copy of the step
+        is_counted = self._loop.statement and self._loop.statement.bounds
+        if is_counted and not self._code.values(copy).inductions:
+            # Each branch may have its copy of the step.
             bound = gcd(*(constant_added(i) for i, _, _ in self._code.work(copy.own_blocks)))
         if bound < 2:
             return 1
