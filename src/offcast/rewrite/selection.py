@@ -11,6 +11,7 @@ from offcast.binary.module import Module
 MOST_CODE_BYTES = 1_500_000
 _BASE_BUDGET_BYTES = 80_000
 _BUDGET_BYTES_PER_SECOND = 20_000
+_INSTALLED_BYTES = 80_000
 # Functions with this share of the time, callees included, are rewritten whatever the budget.
 ESSENTIAL_SHARE = 0.002
 
@@ -93,6 +94,8 @@ def choose_from_survey(
             selection.add(module, code, MOST_CODE_BYTES)
     selection.add_callees(installed=False)
     selection.add_rest(module for module in own if not module.is_runtime)
+    # A longer run samples ever more of the installed software, which no advice is about.
+    selection.budget_bytes = min(selection.budget_bytes, selection.spent_bytes + _INSTALLED_BYTES)
     for module, code, _ in sampled:
         selection.add(module, code, selection.budget_bytes)
     selection.add_callees(installed=True)
