@@ -231,3 +231,13 @@ def test_a_damaged_result_is_named_and_blocks_no_new_one(demo, tmp_path_factory,
     assert_refused(offcast("report", project), 1, f"{name} is damaged")
     assert offcast("offload", "-o", project, "--", "true").returncode == 0
     assert file.read_bytes() == damaged
+
+
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(demo, tmp_path):
+    project = shutil.copytree(demo[0], tmp_path / "project")
+    bundled = (PROGRAMS.parent.parent / "src/offcast/devices/h100.toml").read_text()
+    device = tmp_path / "own.toml"
+    device.write_bytes(bundled.replace("NVIDIA H100 SXM", "Zoë").encode())
+    done = offcast("project", project, "--target", device, env={"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0, done.stderr
+    assert rb"Zo\xeb" in done.stdout

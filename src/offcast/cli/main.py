@@ -1,6 +1,7 @@
 """The entry point, and the one place where errors become messages and exit statuses."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -10,6 +11,8 @@ from offcast.errors import OffcastError, UsageError
 
 
 def _run(words: list[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does
     arguments = parse(words)
     # numpy would otherwise start a spinning thread for each core, beside the program we time.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -73,7 +73,7 @@ class Operations(Sourced, frozen=True):
 class Device(Struct, frozen=True, forbid_unknown_fields=True):
     format_version: Literal[1]
     name: str
-    title: str
+    title: Annotated[str, Meta(min_length=1)]
     shape: Shape
     memory: Memory
     latency: Latency
