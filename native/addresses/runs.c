@@ -1,13 +1,5 @@
 #include "addresses/runs.h"
 
-static uint64_t step_of(const struct run *run) {
-    return run->stride < 0 ? -run->stride : run->stride;
-}
-
-static uint64_t lowest_of(const struct run *run) {
-    return run->address - (run->stride < 0 ? step_of(run) * (run->count - 1) : 0);
-}
-
 static uint64_t end_of(const struct run *run) {
     return lowest_of(run) + step_of(run) * (run->count - 1) + run->bytes;
 }

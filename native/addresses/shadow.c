@@ -72,8 +72,7 @@ ALWAYS_INLINE struct cell *cell_at(struct shadow *shadow, uint64_t index) {
 }
 
 static bool covers(const struct run *run, uint64_t address, uint64_t word_bytes) {
-    uint64_t step = run->stride < 0 ? -run->stride : run->stride;
-    uint64_t lowest = run->address - (run->stride < 0 ? step * (run->count - 1) : 0);
+    uint64_t step = step_of(run), lowest = lowest_of(run);
     uint64_t offset = address + word_bytes - 1 - lowest;
     uint64_t index = step ? offset / step : 0;
     index = index < run->count ? index : run->count - 1;
@@ -204,11 +203,9 @@ __attribute__((noinline)) static void touch_many(struct shadow *shadow, const st
     if (known && (known->readers >= 2 || (known->readers && known->iteration == shadow->iteration)))
         return;
     log_run(shadow, run);
-    uint64_t changed = 0, step = run->stride < 0 ? -run->stride : run->stride;
+    uint64_t changed = 0, step = step_of(run);
     if (step <= run->bytes) {
-        uint64_t span = step * (run->count - 1);
-        changed = touch_bytes(shadow, run, run->address - (run->stride < 0 ? span : 0),
-                              span + run->bytes);
+        changed = touch_bytes(shadow, run, lowest_of(run), step * (run->count - 1) + run->bytes);
     } else {
         for (uint64_t i = 0; i < run->count && !shadow->finding; i++)
             changed |= touch_bytes(shadow, run, run->address + i * run->stride, run->bytes);

@@ -23,6 +23,14 @@ struct run {
     uint32_t site, flags;
 };
 
+static inline uint64_t step_of(const struct run *run) {
+    return run->stride < 0 ? -run->stride : run->stride;
+}
+
+static inline uint64_t lowest_of(const struct run *run) {
+    return run->address - (run->stride < 0 ? step_of(run) * (run->count - 1) : 0);
+}
+
 struct logged_run {
     struct run run;
     uint64_t iteration;

@@ -76,9 +76,5 @@ class FlowGraph:
     def place_count(self) -> int:
         return len(self.blocks) + len(self.edges)
 
-    @property
-    def instruction_count(self) -> int:
-        return sum(len(block.instructions) for block in self.blocks)
-
     def edge_place(self, edge: int) -> int:
         return len(self.blocks) + edge

@@ -6,13 +6,13 @@ from typing import Literal
 from offcast.binary import names
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
-from offcast.result.dependence import Dependence, Line
+from offcast.result.dependence import Dependence, Hazard, Line
 from offcast.result.store import as_text
 from offcast.rewrite.trace_layout import Finding, VerdictWords
 from offcast.rewrite.tracing import FunctionTracing, SiteTable, has_wide_passes
 
 _VECTOR_BYTES = 16
-_HAZARDS: dict[int, Literal["read-after-write", "write-after-read", "write-after-write"]] = {
+_HAZARDS: dict[int, Hazard] = {
     Finding.READ_AFTER_WRITE: "read-after-write",
     Finding.WRITE_AFTER_READ: "write-after-read",
     Finding.WRITE_AFTER_WRITE: "write-after-write",

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 Verdict = Literal["parallel", "reduction", "carried", "unknown"]
+Hazard = Literal["read-after-write", "write-after-read", "write-after-write"]
 CarriedCause = Literal["memory", "register", "io", "state", "exit"]
 UnknownCause = Literal["unseen-call", "overlap", "interchanged", "no-time", "not-checked"]
 
@@ -21,7 +22,7 @@ class Dependence(Struct, frozen=True):
     verdict: Verdict
     checked_entries: int  # each of them whole
     cause: CarriedCause | UnknownCause | None = None
-    hazard: Literal["read-after-write", "write-after-read", "write-after-write"] | None = None
+    hazard: Hazard | None = None
     earlier: Line | None = None
     later: Line | None = None
     object: str | None = None  # a static variable's name, `stack` or `heap`; or what was called

@@ -13,7 +13,7 @@ from offcast.rewrite import layout
 from offcast.rewrite.probes import FunctionProbes
 from offcast.rewrite.tracing import FunctionTracing, SiteTable
 from offcast.rewrite.x86.assembly import Assembly
-from offcast.rewrite.x86.copier import Copier, entry_label
+from offcast.rewrite.x86.copier import Copier, CopyJob, entry_label
 from offcast.rewrite.x86.liveness import Liveness
 from offcast.rewrite.x86.safety import PATCH_BYTES, PatchSites, reason_to_refuse
 from offcast.rewrite.x86.tracing_copier import TracingCopier, WatchingCopier
@@ -132,13 +132,13 @@ def _copy_module(
     for entry, (function, liveness, ways) in accepted.items():
         probes = FunctionProbes(function, liveness, list(ways))
         index = len(plan.functions)
-        settings = out, module.elf, probes, liveness, index, accepted
-        copiers = [Copier(*settings)]
+        job = CopyJob(out, module.elf, probes, liveness, index, accepted)
+        copiers = [Copier(job)]
         if function in traced:
             tracing = plan.tracing[index] = FunctionTracing(
                 module, probes, checked, plan.sites, (index, len(plan.modules))
             )
-            copiers = [WatchingCopier(*settings, tracing), TracingCopier(*settings, tracing)]
+            copiers = [WatchingCopier(job, tracing), TracingCopier(job, tracing)]
         for copier in copiers:
             start = len(out.code)
             copier.write()

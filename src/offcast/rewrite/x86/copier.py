@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Hashable
 from functools import partial
+from typing import NamedTuple
 
 from iced_x86 import Code, Decoder, Instruction, MemoryOperand, OpKind, Register
 
@@ -23,25 +24,28 @@ def entry_label(function_entry: int, block: int = 0) -> tuple[str, int, int]:
     return "entry", function_entry, block
 
 
+class CopyJob(NamedTuple):
+    """What every copy of one function is written from."""
+
+    assembly: Assembly
+    elf: Elf
+    probes: FunctionProbes
+    liveness: Liveness
+    function_index: int
+    copied_entries: Container[int]
+
+
 class Copier:
     version = 0  # tells apart the labels of a function that is copied twice
 
-    def __init__(
-        self,
-        assembly: Assembly,
-        elf: Elf,
-        probes: FunctionProbes,
-        liveness: Liveness,
-        index: int,
-        copied_entries: Container[int],
-    ) -> None:
-        self._out = assembly
-        self._elf = elf
-        self._probes = probes
-        self._graph = probes.function.graph
-        self._liveness = liveness
-        self._probe_code = ProbeCode(index)
-        self._copied_entries = copied_entries
+    def __init__(self, job: CopyJob) -> None:
+        self._out = job.assembly
+        self._elf = job.elf
+        self._probes = job.probes
+        self._graph = job.probes.function.graph
+        self._liveness = job.liveness
+        self._probe_code = ProbeCode(job.function_index)
+        self._copied_entries = job.copied_entries
         self._out_of_line: list[Callable[[], None]] = []
         self._shared_sites: dict[object, int] = {}
         self._marks_calls = any(self._may_call_back(block) for block in self._graph.blocks)

@@ -1,23 +1,18 @@
 """Writes a function twice: a copy that only counts, and one that also reports its addresses.
 The program moves to the second where a loop's check begins, and back when none is left."""
 
-from collections.abc import Container
 from functools import partial
 
 from iced_x86 import Instruction
 
-from offcast.binary.elf import Elf
 from offcast.binary.flow import Block, Ending, FlowGraph, Way
 from offcast.binary.loops import MachineLoop
 from offcast.binary.x86.induction import Induction
-from offcast.rewrite.probes import FunctionProbes
 from offcast.rewrite.tracing import FunctionTracing
 from offcast.rewrite.x86 import encoding as x86
 from offcast.rewrite.x86 import trace_code
 from offcast.rewrite.x86.accesses import reads_system_state
-from offcast.rewrite.x86.assembly import Assembly
-from offcast.rewrite.x86.copier import Copier
-from offcast.rewrite.x86.liveness import Liveness
+from offcast.rewrite.x86.copier import Copier, CopyJob
 
 _COUNTING, _TRACED, _FIRST_PASS, _SECOND_PASS, _OTHER_PASSES = range(5)
 
@@ -25,20 +20,11 @@ _COUNTING, _TRACED, _FIRST_PASS, _SECOND_PASS, _OTHER_PASSES = range(5)
 class WatchingCopier(Copier):
     """The copy that only counts."""
 
-    def __init__(
-        self,
-        assembly: Assembly,
-        elf: Elf,
-        probes: FunctionProbes,
-        liveness: Liveness,
-        index: int,
-        copied_entries: Container[int],
-        tracing: FunctionTracing,
-    ) -> None:
-        super().__init__(assembly, elf, probes, liveness, index, copied_entries)
+    def __init__(self, job: CopyJob, tracing: FunctionTracing) -> None:
+        super().__init__(job)
+        self._job = job
         self._tracing = tracing
-        self._index = index
-        self._settings = assembly, elf, probes, liveness, index, copied_entries
+        self._index = job.function_index
 
     def _enter(self) -> None:
         super()._enter()
@@ -133,7 +119,7 @@ class TracingCopier(WatchingCopier):
         """Traces two passes, which give every stride, and then runs the rest at full speed."""
         accesses = 0
         for version in _FIRST_PASS, _SECOND_PASS, _OTHER_PASSES:
-            copier = _PassCopier(*self._settings, self._tracing)
+            copier = _PassCopier(self._job, self._tracing)
             accesses = copier.write_pass(version, loop, counter, accesses)
             self.call_sites += copier.call_sites
         for edge in _exits_of(self._graph, loop):
