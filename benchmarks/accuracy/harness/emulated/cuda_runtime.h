@@ -53,6 +53,10 @@ template <class... P, class... A> void launch(void (*kernel)(P...), int threads,
 
 inline void __syncthreads() {}
 
+inline int __popcll(unsigned long long bits) {
+    return __builtin_popcountll(bits);
+}
+
 template <class T> void atomicAdd(T *total, T value) {
     *total += value;
 }
