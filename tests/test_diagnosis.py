@@ -9,7 +9,7 @@ from written_trace import CALL, DISCRETE, INTEGRATED, MB, MS, Run
 from offcast.analysis.trace import spans
 from offcast.analysis.trace.critical_path import CAUSES, critical_path
 from offcast.analysis.trace.tasks import NO_TASK, task_rows
-from offcast.result.timeline import NONE, CallFlag, CommandFlag, Kind, Role
+from offcast.result.timeline import NONE, Api, CallFlag, CommandFlag, Kind, Role
 
 
 def causes_ms(diagnosis):
@@ -166,10 +166,16 @@ def hashing(run):
     run.call("hashing", Role.OURS, 200)
 
 
+def loading_a_driver(run):
+    run.work(200)
+    run.call("eglInitialize", Role.OTHER)["api"] = Api.OPENGL
+
+
 @pytest.mark.parametrize(
     ("stall", "cause"),
     [
         (hashing, "ours"),
+        (loading_a_driver, "startup"),
         (lambda run: run.pause(200), "unseen"),
         (lambda run: run.call("build", Role.BUILD, 200, subject=0), "startup"),
         (lambda run: run.kernel(0, name="new", late=200), "startup"),

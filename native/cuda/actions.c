@@ -50,7 +50,7 @@ static void submit(const struct function *function, const struct api_event *even
         return;
     }
     if (function->action == DO_LAUNCH) {
-        activity_expect_kernel();
+        activity_expect_kernel(event->correlation, event->kernel_name);
         set_subject(call, function, bindings_of(event->kernel_name, POINTER(void *, ARG_VALUES)));
     } else if (function->action >= DO_FILL_8) {
         copy.bytes <<= function->action - DO_FILL_8;

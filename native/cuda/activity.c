@@ -4,15 +4,21 @@
 #include "cuda/queues.h"
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* CUPTI keeps a buffer until all its work has ended, so one should hold about this long. */
 enum { BUFFER_NS = 20000000, SMALLEST_BUFFER = 4 << 10, LARGEST_BUFFER = 1 << 20 };
-enum { MOST_SWITCHES = 1 << 16 };
+enum { MOST_SWITCHES = 1 << 16, NAME_SLOTS = 1 << 16 };
+enum { CLOCK_READINGS = 3, CLOCK_STEP_NS = 2000 };
 
 static const uint32_t kinds[] = {RECORD_KERNEL, RECORD_COPY, RECORD_PEER_COPY, RECORD_FILL};
-static bool has_stopped;
 static uint64_t buffers_taken, kernels_expected, kernels_seen;
+
+/* The correlation and name of recent launches. Once a module has been unloaded, CUPTI's record of
+ * another kernel can have the name of one of its own. */
+static uint64_t launched[NAME_SLOTS];
+
+/* From CUPTI's clock to ours. Giving CUPTI our clock would spoil the times of a later client. */
+static int64_t clock_shift_ns;
 
 /* The first call of each pause, and the first after it, in turn. */
 static uint32_t switches[MOST_SWITCHES], switch_count;
@@ -40,10 +46,37 @@ static bool was_paused(uint32_t correlation) {
     return count % 2;
 }
 
+static void compare_clocks(void) {
+    uint64_t least_ns = UINT64_MAX;
+    int64_t shift_ns = 0;
+    for (int i = 0; i < CLOCK_READINGS; i++) {
+        uint64_t theirs = 0, before = trace_now();
+        cupti.GetTimestamp(&theirs);
+        uint64_t taken_ns = trace_now() - before;
+        if (taken_ns < least_ns)
+            least_ns = taken_ns, shift_ns = (int64_t)(before + taken_ns / 2 - theirs);
+    }
+    /* The error of a reading must not move one buffer's kernels into another's. */
+    if (llabs(shift_ns - __atomic_load_n(&clock_shift_ns, __ATOMIC_RELAXED)) > CLOCK_STEP_NS)
+        __atomic_store_n(&clock_shift_ns, shift_ns, __ATOMIC_RELAXED);
+}
+
+static uint64_t on_our_clock(uint64_t stamp) {
+    return stamp ? stamp + (uint64_t)__atomic_load_n(&clock_shift_ns, __ATOMIC_RELAXED) : 0;
+}
+
+static uint32_t name_of(const struct kernel_record *kernel) {
+    uint64_t known = __atomic_load_n(&launched[kernel->correlation % NAME_SLOTS], __ATOMIC_RELAXED);
+    bool is_known = known >> 32 == kernel->correlation && (uint32_t)known;
+    return is_known ? (uint32_t)known : trace_text(kernel->name);
+}
+
 static void add(struct command command, struct place place) {
     if (was_paused(command.correlation))
         return;
     command.api = API_CUDA;
+    command.start_ns = on_our_clock(command.start_ns);
+    command.end_ns = on_our_clock(command.end_ns);
     command.queue = queue_at(place);
     *(struct command *)trace_append(TABLE_COMMANDS, NULL) = command;
 }
@@ -59,7 +92,7 @@ static void add_kernel(const struct kernel_record *kernel) {
     add((struct command){.start_ns = kernel->start,
                          .end_ns = kernel->end,
                          .correlation = kernel->correlation,
-                         .name = trace_text(kernel->name),
+                         .name = name_of(kernel),
                          .shape = trace_blob(&shape, sizeof shape),
                          .kind = KIND_KERNEL},
         kernel->place);
@@ -109,6 +142,7 @@ static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records) {
 
 static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
     (void)size;
+    compare_clocks();
     for (void *record = NULL; used && !cupti.ActivityGetNextRecord(buffer, used, &record);) {
         uint32_t kind = *(uint32_t *)record;
         if (kind == RECORD_KERNEL)
@@ -130,24 +164,16 @@ uint64_t activity_buffers_taken(void) {
     return __atomic_load_n(&buffers_taken, __ATOMIC_RELAXED);
 }
 
-/* The callback cannot be taken back, so a later client gets CUPTI's usual clock through it. */
-static uint64_t timestamp(void) {
-    struct timespec now;
-    clock_gettime(
-        __atomic_load_n(&has_stopped, __ATOMIC_RELAXED) ? CLOCK_REALTIME : CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
-}
-
 int activity_start(void) {
-    int result = cupti.ActivityRegisterTimestampCallback(timestamp);
-    if (!result)
-        result = cupti.ActivityRegisterCallbacks(give_buffer, take_buffer);
+    int result = cupti.ActivityRegisterCallbacks(give_buffer, take_buffer);
     for (size_t i = 0; !result && i < sizeof kinds / sizeof *kinds; i++)
         result = cupti.ActivityEnable(kinds[i]);
     return result;
 }
 
-void activity_expect_kernel(void) {
+void activity_expect_kernel(uint32_t correlation, const char *name) {
+    __atomic_store_n(&launched[correlation % NAME_SLOTS],
+                     (uint64_t)correlation << 32 | trace_text(name), __ATOMIC_RELAXED);
     __atomic_fetch_add(&kernels_expected, 1, __ATOMIC_RELAXED);
 }
 
@@ -166,5 +192,4 @@ void activity_stop(void) {
         cupti.ActivityDisable(kinds[i]);
     /* A buffer of ours must not reach the next client, who would free it in its own way. */
     cupti.ActivityFlushAll(FLUSH_FORCED);
-    __atomic_store_n(&has_stopped, true, __ATOMIC_RELAXED);
 }

@@ -11,7 +11,7 @@ void activity_stop(void);
 void activity_note_call(uint32_t correlation);
 
 /* Each launch that the driver accepted must have its record by the end. */
-void activity_expect_kernel(void);
+void activity_expect_kernel(uint32_t correlation, const char *name);
 void activity_check_count(void);
 
 uint64_t activity_buffers_taken(void);

@@ -116,7 +116,7 @@ typedef void buffer_taker(void *context, uint32_t stream, uint8_t *buffer, size_
     X(GetCallbackName, uint32_t, uint32_t, const char **)                                          \
     X(GetDeviceId, void *, uint32_t *)                                                             \
     X(GetStreamIdEx, void *, void *, uint8_t, uint32_t *)                                          \
-    X(ActivityRegisterTimestampCallback, uint64_t (*)(void))                                       \
+    X(GetTimestamp, uint64_t *)                                                                    \
     X(ActivityRegisterCallbacks, buffer_giver *, buffer_taker *)                                   \
     X(ActivityEnable, uint32_t)                                                                    \
     X(ActivityDisable, uint32_t)                                                                   \

@@ -10,10 +10,12 @@ static inline uint64_t hash_mix(uint64_t state, uint64_t word) {
 }
 
 static inline uint64_t hash_bytes(const void *data, size_t size) {
-    enum { LANES = 8 };
+    enum { LANES = 8, PAGE_BYTES = 4096 };
     uint64_t lanes[LANES] = {0}, words[LANES], hash = size;
     const char *at = data;
     for (; size >= sizeof words; at += sizeof words, size -= sizeof words) {
+        /* The hardware does not fetch ahead into the next page. */
+        __builtin_prefetch((const void *)((uintptr_t)at + PAGE_BYTES));
         memcpy(words, at, sizeof words);
 #pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++)

@@ -223,7 +223,7 @@ static void profiled() {
 
 static void resends() {
     float *in = on_device(), *out = on_device();
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 600; i++) {
         cudaMemcpy(in, host, BYTES, cudaMemcpyHostToDevice); // the same bytes again
         if (!strcmp(words[2], "reads"))
             add<<<1, 1>>>(in, in, out, 1);

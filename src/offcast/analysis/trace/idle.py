@@ -16,7 +16,7 @@ from offcast.analysis.trace.spans import (
     union,
 )
 from offcast.result.diagnosis import Cause
-from offcast.result.timeline import NONE, CallFlag, Kind, Role
+from offcast.result.timeline import NONE, Api, CallFlag, Kind, Role
 
 # No launch takes this long, unless the runtime compiles or loads the kernel.
 _SETUP_NS = 1_000_000
@@ -67,6 +67,15 @@ def _long_calls(facts: Facts, leads: Spans) -> Iterator[tuple[Cause, Spans]]:
     earlier = np.arange(len(others)) - np.searchsorted(calls.name[others], calls.name[others])
     yield "startup", during(others[earlier < max(len(builds), 1)])
     yield "startup", union(calls.start[builds], calls.end[builds])
+
+
+def _before_each_api(facts: Facts) -> Spans:
+    """An API's driver is loaded just before its first call, where no collector can see it."""
+    calls = facts.calls
+    firsts = (int(np.argmax(calls.api == api)) for api in Api if len(calls.api))
+    rows = np.array([row for row in firsts if row], np.int64)
+    since = np.array([calls.end[:row].max() for row in rows], np.int64)
+    return union(np.minimum(since, calls.start[rows]), calls.start[rows])
 
 
 def _after_blind_work(facts: Facts) -> Spans:
@@ -127,6 +136,7 @@ def idle_causes(facts: Facts) -> Iterator[tuple[Cause, Spans]]:
     yield host_cause, latencies[is_slow & facts.call_has(CallFlag.HAS_DEPENDENCY, rows)]
     for cause, spans in _long_calls(facts, leads):
         yield host_cause if cause == "host" else cause, spans
+    yield "startup", _before_each_api(facts)
     slow = np.flatnonzero(is_slow & facts.is_kernel[rows])
     yield "startup", latencies[slow[_is_first_launch(facts, rows[slow])]]
     yield "unseen", gaps[(thread == NONE) & is_slow]

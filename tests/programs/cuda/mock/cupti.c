@@ -22,7 +22,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUpti_CallbackFunc subscriber;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static CUpti_TimestampCallbackFunc timestamp;
 static char callbacks[CUPTI_CB_DOMAIN_SIZE][MOST_IDS], kinds[CUPTI_ACTIVITY_KIND_COUNT];
 static const char *fault = "";
 static size_t dropped;
@@ -42,8 +41,7 @@ static uint64_t *stamps_of(void *record) {
 
 static void deliver(int is_forced) {
     uint64_t now = clock_now(CLOCK_MONOTONIC);
-    uint64_t shift = (timestamp ? timestamp() : clock_now(CLOCK_REALTIME)) - now;
-    shift = shift < 1000000000 ? 0 : shift;
+    uint64_t shift = clock_now(CLOCK_REALTIME) - now;
     while (oldest && (is_forced || oldest->end_ns <= now)) {
         struct buffer *buffer = oldest;
         for (CUpti_Activity *r = NULL; !cuptiActivityGetNextRecord(buffer->data, buffer->used, &r);)
@@ -120,8 +118,8 @@ CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *id) {
 CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t own, uint32_t *id) {
     return *id = mock_stream_id(stream), 0;
 }
-CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc callback) {
-    return callback ? timestamp = callback, 0 : CUPTI_ERROR_INVALID_PARAMETER;
+CUptiResult cuptiGetTimestamp(uint64_t *stamp) {
+    return *stamp = clock_now(CLOCK_REALTIME), 0;
 }
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc give,
                                            CUpti_BuffersCallbackCompleteFunc take) {
