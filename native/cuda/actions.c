@@ -55,8 +55,10 @@ static void submit(const struct function *function, const struct api_event *even
     } else if (function->action >= DO_FILL_8) {
         copy.bytes <<= function->action - DO_FILL_8;
         record_fill(copy);
-    } else if (function->action != DO_SUBMIT && record_copy(copy)) {
-        call->flags |= CALL_BLOCKS;
+    } else if (function->action != DO_SUBMIT) {
+        enum copy_outcome outcome = record_copy(copy);
+        call->flags |= outcome == COPY_WAITED ? CALL_BLOCKS : 0;
+        call->role = outcome == COPY_ON_HOST ? ROLE_OTHER : call->role;
     }
 }
 

@@ -47,11 +47,11 @@ static void append(struct transfer transfer) {
         *(struct transfer *)trace_append(TABLE_TRANSFERS, NULL) = transfer;
 }
 
-bool record_copy(struct copy copy) {
+enum copy_outcome record_copy(struct copy copy) {
     struct side source = side_at(copy.source), target = side_at(copy.target);
-    bool waited = has_waited(copy, source, target);
     if (!source.buffer && !target.buffer)
-        return waited;
+        return COPY_ON_HOST;
+    bool waited = has_waited(copy, source, target);
     struct side device = target.buffer ? target : source;
     struct transfer transfer = {
         .offset = device.offset,
@@ -70,7 +70,7 @@ bool record_copy(struct copy copy) {
     if (waited || (source.is_pageable && !copy.has_dependency))
         transfer.content = trace_content(host, transfer.bytes, device.buffer, device.offset);
     append(transfer);
-    return waited;
+    return waited ? COPY_WAITED : COPY_QUEUED;
 }
 
 void record_fill(struct copy fill) {

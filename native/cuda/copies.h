@@ -13,7 +13,8 @@ struct copy {
 
 uint64_t copy_side_address(const struct copy_side *side);
 
-/* Says whether the call has waited for the device. */
-bool record_copy(struct copy copy);
+enum copy_outcome { COPY_QUEUED, COPY_WAITED, COPY_ON_HOST };
+
+enum copy_outcome record_copy(struct copy copy);
 
 void record_fill(struct copy fill);

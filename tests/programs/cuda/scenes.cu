@@ -104,6 +104,7 @@ static void copies() {
     cudaMemcpy(b, a, 5000, cudaMemcpyDeviceToDevice);
     cudaMemset(b + 256, 0, 6000);
     cudaMemcpy2D(a, 1024, host, 700, 700, 10, cudaMemcpyHostToDevice);
+    cudaMemcpyAsync(host, pinned, 7500, cudaMemcpyDefault);
     cudaMemcpy(a, nullptr, 8000, cudaMemcpyHostToDevice);
     cudaFree(b);
 }
