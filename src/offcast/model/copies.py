@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from offcast.devices.device import Link
+from offcast.devices.device import Device, Link
 from offcast.model.windows import between
 
 # The columns of a link's rates by size.
@@ -18,6 +18,11 @@ def _seconds(link: Link, column: int, total_bytes: float, count: float) -> float
         return count * each / between(rates, each)
     untouched = link.untouched_out_bytes_per_s or link.pageable.out_bytes_per_s
     return count * link.copy_s + total_bytes / (*link.pageable, untouched, *link.pinned)[column - 1]
+
+
+def result_round_trip_s(device: Device) -> float:
+    """A reduction's result is set before each launch, and the host waits to read it."""
+    return 2 * (device.link.copy_s if device.link else device.launch.least_interval_s)
 
 
 @dataclass

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from offcast.devices.device import Device
 from offcast.model.accesses import is_unrolled, port_streams
+from offcast.model.copies import result_round_trip_s
 from offcast.model.costs import WorkCost, cost_of
 from offcast.model.flows import trip_spread
 from offcast.model.kernel import Kernel, KernelLoop
@@ -150,7 +151,12 @@ def _atomics_s(kernel: Kernel, shape: LaunchShape, device: Device) -> float:
 
 
 def launch_estimate(
-    terms: dict[str, float], shape: LaunchShape, device: Device, launches: int, collapsed_loops: int
+    terms: dict[str, float],
+    shape: LaunchShape,
+    device: Device,
+    launches: int,
+    collapsed_loops: int,
+    reduces: bool = False,
 ) -> Estimate:
     """`terms` are what each resource alone would need for one launch."""
     launch = device.launch
@@ -159,6 +165,8 @@ def launch_estimate(
     busy_s = sum(term**_NORM for name, term in terms.items() if name != hidden) ** (1 / _NORM)
     kernel_s = launch.empty_kernel_s + busy_s
     launch_s = max(launch.least_interval_s - kernel_s, launch.gap_s)
+    if reduces:
+        launch_s += result_round_trip_s(device)
 
     bound = _BOUNDS[max(terms, key=terms.__getitem__)]
     if launch_s + launch.empty_kernel_s > busy_s:
@@ -211,4 +219,7 @@ def estimate_with_traffic(
         "atomics": _atomics_s(kernel, shape, device),
         "dispatch": shape.groups * launch.group_dispatch_s,
     }
-    return launch_estimate(terms, shape, device, kernel.launches, len(kernel.collapsed)), memory
+    whole = launch_estimate(
+        terms, shape, device, kernel.launches, len(kernel.collapsed), kernel.reduces
+    )
+    return whole, memory

@@ -20,6 +20,13 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
+def shortened(name: str, longest: int) -> str:
+    """A library's namespaces go first: they can be longer than the room for the name."""
+    if len(name) > longest:
+        name = re.sub(r"(\w+::)+", "", name)
+    return name if len(name) <= longest else name[: longest - 3] + "..."
+
+
 def location(region: Region) -> str:
     if region.file:
         return f"{region.function} at {PurePath(region.file).name}:{region.line}"

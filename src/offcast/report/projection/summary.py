@@ -8,7 +8,15 @@ from rich.text import Text
 
 from offcast.analysis.level_names import bound_on
 from offcast.analysis.units import duration, figure, size
-from offcast.report.text import ROWS, cautions, duration_if_known, printable, speedup, titled_table
+from offcast.report.text import (
+    ROWS,
+    cautions,
+    duration_if_known,
+    printable,
+    shortened,
+    speedup,
+    titled_table,
+)
 from offcast.report.trace.summary import HEADLINES, trace_summary
 from offcast.result.profile import Notice
 from offcast.result.projection import CopyTotals, Projection
@@ -100,7 +108,11 @@ def _tables(trace: Trace, projection: Projection) -> Iterator[RenderableType]:
             kernel.estimate,
             kernel.baseline_total_s,
         )
-        row = [task.name[:_LONGEST_NAME], f"{task.count:,}", duration_if_known(task.compute_s)]
+        row = [
+            shortened(task.name, _LONGEST_NAME),
+            f"{task.count:,}",
+            duration_if_known(task.compute_s),
+        ]
         if estimate:
             gain = speedup(before_s, estimate.total_s) if before_s else "-"
             times = duration(estimate.kernel_s), duration(estimate.launch_s)

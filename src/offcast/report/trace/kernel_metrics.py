@@ -7,7 +7,7 @@ from rich.console import RenderableType
 
 from offcast.analysis.hotspots.architecture import level_names
 from offcast.analysis.units import duration, figure, percent, size
-from offcast.report.text import titled_table
+from offcast.report.text import shortened, titled_table
 from offcast.report.trace.occupancy import occupancy_cells
 from offcast.result.kernel_metrics import (
     SHARERS_OF_L1,
@@ -30,7 +30,7 @@ def amount(count: float) -> str:
 
 
 def short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+    return shortened(name, _LONGEST_NAME)
 
 
 def _marked(value: float | None, basis: str, form: Callable[[float], str] = percent) -> str:

@@ -7,7 +7,14 @@ from rich.text import Text
 
 from offcast.analysis.units import duration, figure, percent, place, size
 from offcast.report.ranks import rank_tables
-from offcast.report.text import ROWS, cautions, duration_if_known, printable, titled_table
+from offcast.report.text import (
+    ROWS,
+    cautions,
+    duration_if_known,
+    printable,
+    shortened,
+    titled_table,
+)
 from offcast.report.trace.document import counter_rows
 from offcast.report.trace.frame_tables import frame_tables
 from offcast.report.trace.kernel_advice import AdviceGroup, advice_groups
@@ -40,7 +47,7 @@ CAUSES: dict[Cause, str] = {
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+    return shortened(name, _LONGEST_NAME)
 
 
 def _where(at: Place | None) -> str:

@@ -315,8 +315,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module,
 #define HOST(pointer) (uint64_t)(pointer)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *out, CUdevice device)
-    CALL(cuDevicePrimaryCtxRetain, (*out = &contexts[device], 0), out, device) CUresult
-    cuCtxSynchronize(void) {
+    CALL(cuDevicePrimaryCtxRetain, (*out = &contexts[device], 0), out, device)
+CUresult cuCtxSynchronize(void) {
     for (int i = 0; i < stream_count; i++)
         if (streams[i].capture)
             abort(); /* a real capture would fail */
@@ -324,68 +324,69 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *out, CUdevice device)
            drain());
 }
 CUresult cuModuleLoadData(CUmodule *out, const void *image)
-    CALL(cuModuleLoadData, (*out = malloc(1), load(image)), out, image) CUresult
-    cuModuleUnload(CUmodule module)
-        CALL(cuModuleUnload, (stale_name = last_name, 0), module) CUresult
-    cuModuleGetFunction(CUfunction *out, CUmodule module, const char *name)
-        CALL(cuModuleGetFunction, (*out = malloc(sizeof **out), (*out)->name = strdup(name), 0),
-             out, module, name) CUresult
-    cuLaunchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned width,
-                   unsigned height, unsigned deep, unsigned shared, CUstream stream, void **values,
-                   void **extra)
-        CALL_OF(cuLaunchKernel, f->name, launch(&parameters), f, x, y, z, width, height, deep,
-                shared, stream, values, extra) CUresult cuMemAlloc(CUdeviceptr *out, size_t bytes)
-            CALL(cuMemAlloc_v2, allocate(out, bytes, CU_MEMORYTYPE_DEVICE, PROT_NONE), out,
-                 bytes) CUresult cuMemAllocManaged(CUdeviceptr *out, size_t bytes, unsigned flags)
-                CALL(cuMemAllocManaged, allocate(out, bytes, CU_MEMORYTYPE_DEVICE, PROT_WRITE), out,
-                     bytes, flags) CUresult cuMemHostAlloc(void **out, size_t bytes, unsigned flags)
-                    CALL(cuMemHostAlloc, allocate(out, bytes, CU_MEMORYTYPE_HOST, PROT_WRITE), out,
-                         bytes, flags) CUresult cuMemFree(CUdeviceptr address)
-                        CALL(cuMemFree_v2, release(address), address) CUresult
-    cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes)
-        CALL(cuMemcpyHtoD_v2, copy(to, HOST(from), bytes, 0, 0), to, from, bytes) CUresult
-    cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
-        CALL(cuMemcpyDtoH_v2, copy(HOST(to), from, bytes, 0, 0), to, from, bytes) CUresult
-    cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes)
-        CALL(cuMemcpy, copy(to, from, bytes, 0, 0), to, from, bytes) CUresult
-    cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
-        CALL(cuMemcpyAsync, copy(to, from, bytes, stream, 1), to, from, bytes, stream) CUresult
-    cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context,
-                 size_t bytes) CALL(cuMemcpyPeer, copy_peer(to_context, from_context, bytes), to,
-                                    to_context, from, from_context, bytes) CUresult
-    cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *p)
-        CALL(cuMemcpy2DUnaligned_v2,
-             copy(p->dstDevice, HOST(p->srcHost), p->WidthInBytes * p->Height, 0, 0), p) CUresult
-    cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count)
-        CALL(cuMemsetD8_v2, fill(count), to, value, count) CUresult
-    cuMemsetD32(CUdeviceptr to, unsigned value, size_t count)
-        CALL(cuMemsetD32_v2, fill(4 * count), to, value, count) CUresult
-    cuStreamCreate(CUstream *out, unsigned flags)
-        CALL(cuStreamCreate,
-             (*out = &streams[stream_count],
-              **out = (struct CUstream_st){10 + stream_count++, !flags}, 0),
-             out, flags) CUresult cuStreamSynchronize(CUstream stream)
-            CALL(cuStreamSynchronize, wait_until(real(stream)->free_ns), stream) CUresult
-    cuStreamQuery(CUstream stream)
-        CALL(cuStreamQuery, now() < real(stream)->free_ns ? CUDA_ERROR_NOT_READY : 0,
-             stream) CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
-            CALL(cuStreamWaitEvent, order(real(stream), event), stream, event, flags) CUresult
-    cuEventCreate(CUevent *out, unsigned flags)
-        CALL(cuEventCreate, !(*out = calloc(1, sizeof **out)), out, flags) CUresult
-    cuEventRecord(CUevent event, CUstream stream)
-        CALL(cuEventRecord, !(event->at_ns = occupy(real(stream), 0)), event, stream) CUresult
-    cuEventSynchronize(CUevent event)
-        CALL(cuEventSynchronize, wait_until(event->at_ns), event) CUresult
-    cuEventElapsedTime(float *ms, CUevent start, CUevent end)
-        CALL(cuEventElapsedTime_v2, (*ms = (end->at_ns - start->at_ns) / 1e6, 0), ms, start,
-             end) CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
-            CALL(cuStreamBeginCapture_v2, !(stream->capture = calloc(1, sizeof *stream->capture)),
-                 stream, mode) CUresult cuStreamEndCapture(CUstream stream, CUgraph *out)
-                CALL(cuStreamEndCapture, (*out = stream->capture, stream->capture = NULL, 0),
-                     stream, out) CUresult
-    cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *out)
-        CALL(cuStreamIsCapturing, (*out = !!real(stream)->capture, 0), stream, out) CUresult
-    cuGraphInstantiate(CUgraphExec *out, CUgraph graph, unsigned long long flags)
-        CALL(cuGraphInstantiateWithFlags, (*out = (CUgraphExec)graph, 0), out, graph,
-             flags) CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream)
-            CALL(cuGraphLaunch, replay((CUgraph)graph, stream), graph, stream)
+    CALL(cuModuleLoadData, (*out = malloc(1), load(image)), out, image)
+CUresult cuModuleUnload(CUmodule module) CALL(cuModuleUnload, (stale_name = last_name, 0), module)
+CUresult cuModuleGetFunction(CUfunction *out, CUmodule module, const char *name)
+    CALL(cuModuleGetFunction, (*out = malloc(sizeof **out), (*out)->name = strdup(name), 0), out,
+         module, name)
+CUresult cuLaunchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned width,
+                        unsigned height, unsigned deep, unsigned shared, CUstream stream,
+                        void **values, void **extra)
+    CALL_OF(cuLaunchKernel, f->name, launch(&parameters), f, x, y, z, width, height, deep, shared,
+            stream, values, extra)
+CUresult cuMemAlloc(CUdeviceptr *out, size_t bytes)
+    CALL(cuMemAlloc_v2, allocate(out, bytes, CU_MEMORYTYPE_DEVICE, PROT_NONE), out, bytes)
+CUresult cuMemAllocManaged(CUdeviceptr *out, size_t bytes, unsigned flags)
+    CALL(cuMemAllocManaged, allocate(out, bytes, CU_MEMORYTYPE_DEVICE, PROT_WRITE), out, bytes,
+         flags)
+CUresult cuMemHostAlloc(void **out, size_t bytes, unsigned flags)
+    CALL(cuMemHostAlloc, allocate(out, bytes, CU_MEMORYTYPE_HOST, PROT_WRITE), out, bytes, flags)
+CUresult cuMemFree(CUdeviceptr address) CALL(cuMemFree_v2, release(address), address)
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes)
+    CALL(cuMemcpyHtoD_v2, copy(to, HOST(from), bytes, 0, 0), to, from, bytes)
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
+    CALL(cuMemcpyDtoH_v2, copy(HOST(to), from, bytes, 0, 0), to, from, bytes)
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes)
+    CALL(cuMemcpy, copy(to, from, bytes, 0, 0), to, from, bytes)
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+    CALL(cuMemcpyAsync, copy(to, from, bytes, stream, 1), to, from, bytes, stream)
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t bytes)
+    CALL(cuMemcpyPeer, copy_peer(to_context, from_context, bytes), to, to_context, from,
+         from_context, bytes)
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *p)
+    CALL(cuMemcpy2DUnaligned_v2,
+         copy(p->dstDevice, HOST(p->srcHost), p->WidthInBytes * p->Height, 0, 0), p)
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count)
+    CALL(cuMemsetD8_v2, fill(count), to, value, count)
+CUresult cuMemsetD32(CUdeviceptr to, unsigned value, size_t count)
+    CALL(cuMemsetD32_v2, fill(4 * count), to, value, count)
+CUresult cuStreamCreate(CUstream *out, unsigned flags)
+    CALL(cuStreamCreate,
+         (*out = &streams[stream_count], **out = (struct CUstream_st){10 + stream_count++, !flags},
+          0),
+         out, flags)
+CUresult cuStreamSynchronize(CUstream stream)
+    CALL(cuStreamSynchronize, wait_until(real(stream)->free_ns), stream)
+CUresult cuStreamQuery(CUstream stream)
+    CALL(cuStreamQuery, now() < real(stream)->free_ns ? CUDA_ERROR_NOT_READY : 0, stream)
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+    CALL(cuStreamWaitEvent, order(real(stream), event), stream, event, flags)
+CUresult cuEventCreate(CUevent *out, unsigned flags)
+    CALL(cuEventCreate, !(*out = calloc(1, sizeof **out)), out, flags)
+CUresult cuEventRecord(CUevent event, CUstream stream)
+    CALL(cuEventRecord, !(event->at_ns = occupy(real(stream), 0)), event, stream)
+CUresult cuEventSynchronize(CUevent event) CALL(cuEventSynchronize, wait_until(event->at_ns), event)
+CUresult cuEventElapsedTime(float *ms, CUevent start, CUevent end)
+    CALL(cuEventElapsedTime_v2, (*ms = (end->at_ns - start->at_ns) / 1e6, 0), ms, start, end)
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
+    CALL(cuStreamBeginCapture_v2, !(stream->capture = calloc(1, sizeof *stream->capture)), stream,
+         mode)
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *out)
+    CALL(cuStreamEndCapture, (*out = stream->capture, stream->capture = NULL, 0), stream, out)
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *out)
+    CALL(cuStreamIsCapturing, (*out = !!real(stream)->capture, 0), stream, out)
+CUresult cuGraphInstantiate(CUgraphExec *out, CUgraph graph, unsigned long long flags)
+    CALL(cuGraphInstantiateWithFlags, (*out = (CUgraphExec)graph, 0), out, graph, flags)
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream)
+    CALL(cuGraphLaunch, replay((CUgraph)graph, stream), graph, stream)

@@ -92,62 +92,57 @@ int __cudaLaunchKernel(struct symbol *kernel, dim3 grid, dim3 block, void **valu
                        cudaStream_t stream)
     CALL_OF(__cudaLaunchKernel_v13000, kernel->name,
             cuLaunchKernel(loaded(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                           shared, stream, values, NULL)) cudaError_t cudaGetLastError(void)
-        CALL(cudaGetLastError_v3020, last_error) cudaError_t cudaDeviceSynchronize(void)
-            CALL(cudaDeviceSynchronize_v3020, cuCtxSynchronize()) cudaError_t
-    cudaMalloc(void **out, size_t bytes)
-        CALL(cudaMalloc_v3020, cuMemAlloc((CUdeviceptr *)out, bytes)) cudaError_t
-    cudaMallocManaged(void **out, size_t bytes, unsigned flags)
-        CALL(cudaMallocManaged_v6000,
-             cuMemAllocManaged((CUdeviceptr *)out, bytes, flags)) cudaError_t
-    cudaHostAlloc(void **out, size_t bytes, unsigned flags)
-        CALL(cudaHostAlloc_v3020, cuMemHostAlloc(out, bytes, flags)) cudaError_t
-    cudaFree(void *address) CALL(cudaFree_v3020, cuMemFree(DEVICE(address))) cudaError_t
-    cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
-        CALL(cudaMemcpy_v3020, kind == cudaMemcpyHostToDevice
-                                   ? cuMemcpyHtoD(DEVICE(to), from, bytes)
-                               : kind == cudaMemcpyDeviceToHost
-                                   ? cuMemcpyDtoH(to, DEVICE(from), bytes)
-                                   : cuMemcpy(DEVICE(to), DEVICE(from), bytes)) cudaError_t
-    cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
-                    cudaStream_t stream)
-        CALL(cudaMemcpyAsync_v3020,
-             cuMemcpyAsync(DEVICE(to), DEVICE(from), bytes, stream)) cudaError_t
-    cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                 size_t height, enum cudaMemcpyKind kind)
-        CALL(cudaMemcpy2D_v3020,
-             cuMemcpy2DUnaligned(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_HOST,
-                                                  .srcHost = from,
-                                                  .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                                                  .dstDevice = DEVICE(to),
-                                                  .WidthInBytes = width,
-                                                  .Height = height})) cudaError_t
-    cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
-                       enum cudaMemcpyKind kind)
-        CALL(cudaMemcpyToSymbol_v3020, copy_to_variable(from, bytes)) cudaError_t
-    cudaMemset(void *to, int value, size_t bytes)
-        CALL(cudaMemset_v3020, cuMemsetD8(DEVICE(to), value, bytes)) cudaError_t
-    cudaStreamCreateWithFlags(cudaStream_t *out, unsigned flags)
-        CALL(cudaStreamCreateWithFlags_v5000, cuStreamCreate(out, flags)) cudaError_t
-    cudaStreamSynchronize(cudaStream_t stream)
-        CALL(cudaStreamSynchronize_v3020, cuStreamSynchronize(stream)) cudaError_t
-    cudaStreamQuery(cudaStream_t stream)
-        CALL(cudaStreamQuery_v3020, cuStreamQuery(stream)) cudaError_t
-    cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
-        CALL(cudaStreamWaitEvent_v3020, cuStreamWaitEvent(stream, event, flags)) cudaError_t
-    cudaEventCreate(cudaEvent_t *out) CALL(cudaEventCreate_v3020, cuEventCreate(out, 0)) cudaError_t
-    cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-        CALL(cudaEventRecord_v3020, cuEventRecord(event, stream)) cudaError_t
-    cudaEventSynchronize(cudaEvent_t event)
-        CALL(cudaEventSynchronize_v3020, cuEventSynchronize(event)) cudaError_t
-    cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
-        CALL(cudaEventElapsedTime_v3020, cuEventElapsedTime(ms, start, end)) cudaError_t
-    cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
-        CALL(cudaStreamBeginCapture_v10000,
-             cuStreamBeginCapture(stream, (CUstreamCaptureMode)mode)) cudaError_t
-    cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *out)
-        CALL(cudaStreamEndCapture_v10000, cuStreamEndCapture(stream, out)) cudaError_t
-    cudaGraphInstantiate(cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags)
-        CALL(cudaGraphInstantiate_v12000, cuGraphInstantiate(out, graph, flags)) cudaError_t
-    cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream)
-        CALL(cudaGraphLaunch_v10000, cuGraphLaunch(graph, stream))
+                           shared, stream, values, NULL))
+cudaError_t cudaGetLastError(void) CALL(cudaGetLastError_v3020, last_error)
+cudaError_t cudaDeviceSynchronize(void) CALL(cudaDeviceSynchronize_v3020, cuCtxSynchronize())
+cudaError_t cudaMalloc(void **out, size_t bytes)
+    CALL(cudaMalloc_v3020, cuMemAlloc((CUdeviceptr *)out, bytes))
+cudaError_t cudaMallocManaged(void **out, size_t bytes, unsigned flags)
+    CALL(cudaMallocManaged_v6000, cuMemAllocManaged((CUdeviceptr *)out, bytes, flags))
+cudaError_t cudaHostAlloc(void **out, size_t bytes, unsigned flags)
+    CALL(cudaHostAlloc_v3020, cuMemHostAlloc(out, bytes, flags))
+cudaError_t cudaFree(void *address) CALL(cudaFree_v3020, cuMemFree(DEVICE(address)))
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+    CALL(cudaMemcpy_v3020, kind == cudaMemcpyHostToDevice ? cuMemcpyHtoD(DEVICE(to), from, bytes)
+                           : kind == cudaMemcpyDeviceToHost
+                               ? cuMemcpyDtoH(to, DEVICE(from), bytes)
+                               : cuMemcpy(DEVICE(to), DEVICE(from), bytes))
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+    CALL(cudaMemcpyAsync_v3020, cuMemcpyAsync(DEVICE(to), DEVICE(from), bytes, stream))
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                         size_t width, size_t height, enum cudaMemcpyKind kind)
+    CALL(cudaMemcpy2D_v3020,
+         cuMemcpy2DUnaligned(&(CUDA_MEMCPY2D){.srcMemoryType = CU_MEMORYTYPE_HOST,
+                                              .srcHost = from,
+                                              .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                                              .dstDevice = DEVICE(to),
+                                              .WidthInBytes = width,
+                                              .Height = height}))
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
+                               enum cudaMemcpyKind kind)
+    CALL(cudaMemcpyToSymbol_v3020, copy_to_variable(from, bytes))
+cudaError_t cudaMemset(void *to, int value, size_t bytes)
+    CALL(cudaMemset_v3020, cuMemsetD8(DEVICE(to), value, bytes))
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *out, unsigned flags)
+    CALL(cudaStreamCreateWithFlags_v5000, cuStreamCreate(out, flags))
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+    CALL(cudaStreamSynchronize_v3020, cuStreamSynchronize(stream))
+cudaError_t cudaStreamQuery(cudaStream_t stream) CALL(cudaStreamQuery_v3020, cuStreamQuery(stream))
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+    CALL(cudaStreamWaitEvent_v3020, cuStreamWaitEvent(stream, event, flags))
+cudaError_t cudaEventCreate(cudaEvent_t *out) CALL(cudaEventCreate_v3020, cuEventCreate(out, 0))
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+    CALL(cudaEventRecord_v3020, cuEventRecord(event, stream))
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+    CALL(cudaEventSynchronize_v3020, cuEventSynchronize(event))
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
+    CALL(cudaEventElapsedTime_v3020, cuEventElapsedTime(ms, start, end))
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+    CALL(cudaStreamBeginCapture_v10000, cuStreamBeginCapture(stream, (CUstreamCaptureMode)mode))
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *out)
+    CALL(cudaStreamEndCapture_v10000, cuStreamEndCapture(stream, out))
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags)
+    CALL(cudaGraphInstantiate_v12000, cuGraphInstantiate(out, graph, flags))
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t stream)
+    CALL(cudaGraphLaunch_v10000, cuGraphLaunch(graph, stream))
