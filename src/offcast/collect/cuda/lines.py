@@ -48,11 +48,16 @@ def _listing(
 
 
 class LineFinder:
-    """`folder` has the modules that the collector kept."""
+    """`folder` has the modules that the collector kept, and `answers` are all that it gave."""
 
-    def __init__(self, folder: Path, disassembler: str | None) -> None:
+    def __init__(self, folder: Path, disassembler: str | None, answers: list[Answer]) -> None:
         self._cubin = cache(lambda checksum: Cubin(folder / f"{checksum}.cubin"))
-        self._source, self._disassembler = cache(_read_source), disassembler
+        self._source = cache(_read_source)
+        sampled = defaultdict[int, set[str]](set)
+        for place in {place for answer in answers for place, _, _ in answer.samples}:
+            if place.function in self._cubin(place.cubin).functions:
+                sampled[place.cubin].add(place.function)
+        self._code = cache(lambda key: disassemble(disassembler, self._cubin(key), sampled[key]))
 
     def _line(self, place: Place) -> SourceLine | None:
         cubin = self._cubin(place.cubin)
@@ -89,7 +94,7 @@ class LineFinder:
         for (checksum, section), function in list(names.items())[:_MOST_FUNCTIONS]:
             cubin = self._cubin(checksum)
             used |= cubin.lines_in(section)
-            if isinstance(found := disassemble(self._disassembler, cubin, function), str):
+            if isinstance(found := self._code(checksum)[function], str):
                 problem = found
                 continue
             code += [CodeLine(None, None, f"{function}:")] * (len(names) > 1)

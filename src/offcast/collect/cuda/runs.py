@@ -140,11 +140,12 @@ def _with_samples(
     kernels: list[ChosenKernel],
     counts: list[KernelCounts],
     runs: _Runs,
-    finder: LineFinder,
+    disassembler: str | None,
     at: Path,
 ) -> list[KernelCounts]:
     requests = [Request(k, kind, kind.picks[0]) for k in kernels for kind in wanted_kinds(k)]
-    answers = list(zip(requests, runs.ask(at, requests, _period(requests)), strict=True))
+    given = runs.ask(at, requests, _period(requests))
+    answers, finder = list(zip(requests, given, strict=True)), LineFinder(at, disassembler, given)
     found = []
     for kernel, own in zip(kernels, counts, strict=True):
         if parts := [(a, r.kind.launches) for r, a in answers if r.kernel is kernel]:
@@ -192,9 +193,8 @@ def profile_kernels(
         findings = [KernelFindings(kernel, answers) for kernel in kernels]
         counts = [one.counts() for one in findings]
         if samples:
-            folder = Path(scratch, "samples")
-            finder = LineFinder(folder, find_disassembler(program.environment))
-            counts = _with_samples(kernels, counts, runs, finder, folder)
+            disassembler = find_disassembler(program.environment)
+            counts = _with_samples(kernels, counts, runs, disassembler, Path(scratch, "samples"))
     changed = [c.name for c, one in zip(counts, findings, strict=True) if one.ran_otherwise()]
     counters = [found for one in findings if (found := one.counters())]
     may_have_shifted = bool(counters and program.window.resume_after)
