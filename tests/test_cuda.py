@@ -170,7 +170,7 @@ def test_copies_have_their_bytes_sides_and_waits(machine):
         (Kind.H2D, 7000, True),
     ]
     assert transfers.call.tolist() == commands.call.tolist()
-    assert not traced.warnings  # the copy within the host is no missing command
+    assert not traced.warnings  # a copy of nothing, or within the host, is no missing command
     assert transfers.source.tolist() == [NONE, NONE, NONE, a, a, a, NONE, NONE]
     assert transfers.target.tolist() == [a, b, a, NONE, NONE, b, b, a]
     assert transfers.offset.tolist() == [512, 0, 0, 0, 64, 0, 256, 0]

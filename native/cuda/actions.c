@@ -47,6 +47,7 @@ static void submit(const struct function *function, const struct api_event *even
         copy.source = copy_side_address(&POINTER(struct copy_3d, ARG_DETAILS)->source.side);
         copy.target = copy_side_address(&POINTER(struct copy_3d, ARG_DETAILS)->target.side);
     } else if (function->offsets[ARG_SIZE] >= 0 && !copy.bytes) {
+        call->role = ROLE_OTHER;
         return;
     }
     if (function->action == DO_LAUNCH) {

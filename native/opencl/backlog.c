@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BATCH = 32, WATCH_PERIOD_NS = 50000000, PATIENCE_NS = 500000000 };
+enum { BATCH = 32, STRIDE = 16, WATCH_PERIOD_NS = 50000000, PATIENCE_NS = 500000000 };
 /* No link to a device is this fast, so a map or migration that seems to be has copied nothing. */
 enum { IMPOSSIBLE_BYTES_PER_NS = 1000 };
 
@@ -27,31 +27,58 @@ static struct watcher {
     sem_t wake;
 } watcher;
 
-static void read_times(const struct route *route, word event, struct command *command) {
+/* Only a command that is complete has times. */
+static bool read_times(const struct route *route, word event, struct command *command) {
+    uint64_t end_ns = ask(route, clGetEventProfilingInfo_, event, CL_PROFILING_COMMAND_END, 8);
+    if (!end_ns)
+        return false;
     command->queued_ns =
         ask(route, clGetEventProfilingInfo_, event, CL_PROFILING_COMMAND_QUEUED, 8);
     command->submitted_ns =
         ask(route, clGetEventProfilingInfo_, event, CL_PROFILING_COMMAND_SUBMIT, 8);
     command->start_ns = ask(route, clGetEventProfilingInfo_, event, CL_PROFILING_COMMAND_START, 8);
-    command->end_ns = ask(route, clGetEventProfilingInfo_, event, CL_PROFILING_COMMAND_END, 8);
+    command->end_ns = end_ns;
     if (command->flags & COMMAND_MAPPED &&
         command->end_ns - command->start_ns <= command->bytes / IMPOSSIBLE_BYTES_PER_NS) {
         command->kind = KIND_MAP;
         command->flags &= ~COMMAND_MAPPED;
+    }
+    return true;
+}
+
+static int32_t status_of(const struct route *route, const struct pending *pending) {
+    return ask(route, clGetEventInfo_, pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS, 4);
+}
+
+/* While a queue has work, NVIDIA's driver takes 6 us to give a status. So one stands for many. */
+static void mark_overtaken(struct backlog *backlog) {
+    struct pending *unmarked = backlog->is_out_of_order ? NULL : backlog->first;
+    while (unmarked && (unmarked->has_ended || unmarked->is_overtaken))
+        unmarked = unmarked->next;
+    size_t count = 0;
+    for (struct pending *pending = unmarked; pending; pending = pending->next) {
+        if (++count % STRIDE)
+            continue;
+        if (status_of(backlog->route, pending) != CL_COMPLETE)
+            return;
+        for (; unmarked != pending->next; unmarked = unmarked->next)
+            unmarked->is_overtaken = true;
     }
 }
 
 static bool has_ended(const struct route *route, struct pending *pending) {
     if (pending->has_ended)
         return true;
-    int32_t status =
-        ask(route, clGetEventInfo_, pending->event, CL_EVENT_COMMAND_EXECUTION_STATUS, 4);
-    if (status > CL_COMPLETE)
-        return false;
-    if (pending->command && status == CL_COMPLETE)
-        read_times(route, pending->event, pending->command);
-    else if (pending->command)
-        pending->command->flags |= COMMAND_FAILED;
+    struct command *command = pending->command;
+    if (!(command && pending->is_overtaken && read_times(route, pending->event, command))) {
+        int32_t status = status_of(route, pending);
+        if (status > CL_COMPLETE)
+            return false;
+        if (command && status == CL_COMPLETE)
+            read_times(route, pending->event, command);
+        else if (command)
+            command->flags |= COMMAND_FAILED;
+    }
     if (pending->host_write)
         host_write_end(pending->host_write);
     return pending->has_ended = true;
@@ -98,8 +125,11 @@ static void release_ended(struct backlog *backlog, bool waits) {
     bool looks_at_all = backlog->is_out_of_order && (is_due || count <= BATCH);
     struct call *ours = NULL;
     struct pending *kept = NULL;
+    mark_overtaken(backlog);
     for (struct pending **link = &backlog->first, *pending; (pending = *link);) {
-        if (has_ended(backlog->route, pending)) {
+        bool may_ask = waits || backlog->is_out_of_order;
+        if ((may_ask || pending->is_overtaken || pending->has_ended) &&
+            has_ended(backlog->route, pending)) {
             if (!released++ && count >= BATCH)
                 ours = trace_call_begin(0, ROLE_OURS, trace_text("Offcast: reading events"), 0);
             *link = pending->next;
@@ -144,6 +174,7 @@ bool backlog_holds(struct backlog *backlog, word event) {
 static void read_ended(struct backlog *backlog, bool is_last_time) {
     if (!take(backlog, is_last_time))
         return;
+    mark_overtaken(backlog);
     for (struct pending *pending = backlog->first; pending; pending = pending->next) {
         if (!is_last_time && LOAD(backlog->takers_waiting))
             break;

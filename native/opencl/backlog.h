@@ -11,6 +11,7 @@ struct pending {
     word event;
     struct command *command; /* null while the trace is paused */
     int host_write;          /* a ticket, or 0 */
+    bool is_overtaken;       /* by a later command that has ended */
     bool has_ended;
 };
 

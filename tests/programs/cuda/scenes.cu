@@ -105,6 +105,7 @@ static void copies() {
     cudaMemset(b + 256, 0, 6000);
     cudaMemcpy2D(a, 1024, host, 700, 700, 10, cudaMemcpyHostToDevice);
     cudaMemcpyAsync(host, pinned, 7500, cudaMemcpyDefault);
+    cudaMemcpyAsync(a, host, 0, cudaMemcpyHostToDevice);
     cudaMemcpy(a, nullptr, 8000, cudaMemcpyHostToDevice);
     cudaFree(b);
 }

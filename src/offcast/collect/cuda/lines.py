@@ -1,7 +1,9 @@
 """Turns a CUDA kernel's PC samples into its hottest lines, and its source beside its SASS."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -57,7 +59,11 @@ class LineFinder:
         for place in {place for answer in answers for place, _, _ in answer.samples}:
             if place.function in self._cubin(place.cubin).functions:
                 sampled[place.cubin].add(place.function)
-        self._code = cache(lambda key: disassemble(disassembler, self._cubin(key), sampled[key]))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            self._code = {
+                checksum: pool.submit(disassemble, disassembler, self._cubin(checksum), functions)
+                for checksum, functions in sampled.items()
+            }
 
     def _line(self, place: Place) -> SourceLine | None:
         cubin = self._cubin(place.cubin)
@@ -94,7 +100,7 @@ class LineFinder:
         for (checksum, section), function in list(names.items())[:_MOST_FUNCTIONS]:
             cubin = self._cubin(checksum)
             used |= cubin.lines_in(section)
-            if isinstance(found := self._code(checksum)[function], str):
+            if isinstance(found := self._code[checksum].result()[function], str):
                 problem = found
                 continue
             code += [CodeLine(None, None, f"{function}:")] * (len(names) > 1)

@@ -196,7 +196,7 @@ static int copy(uint64_t to, uint64_t from, size_t bytes, CUstream stream, int i
     int is_out = type_at(to) != CU_MEMORYTYPE_DEVICE, is_in = type_at(from) != CU_MEMORYTYPE_DEVICE;
     if (!to || !from)
         return CUDA_ERROR_INVALID_VALUE;
-    if (is_in && is_out)
+    if (!bytes || (is_in && is_out))
         return 0;
     CUpti_ActivityMemcpy6 record = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
                                     .bytes = bytes,
