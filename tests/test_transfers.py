@@ -35,3 +35,11 @@ def test_bytes_and_directions(tmp_path, name, level):
             assert rule in [tip["rule"] for tip in region["advice"]]
         directions = {data["name"]: data["direction"] for data in region["objects"]}
         assert wanted.items() <= directions.items()
+
+
+def test_a_loop_that_is_called_twice_keeps_its_data_in_between(tmp_path):
+    result = collect(tmp_path, build(tmp_path, "called_twice.c"), options=["--accuracy", "high"])
+    calls = result.regions_at("called_twice.c", "to bend")
+    assert len(calls) == 2
+    for key in "h2d_bytes", "d2h_bytes":
+        assert sum(region["estimate"][key] for region in calls) == 8 * 1_000_000

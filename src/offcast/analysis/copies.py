@@ -69,23 +69,30 @@ class CopyCosts:
         objects = {number for part in parts for number in self.flow.objects_of[part]}
         return sum(self.flow.profile.objects[number].size_bytes for number in objects)
 
-    def _in_same_loop(self, part: int, others: Iterable[int]) -> list[int]:
-        ancestors = self.flow.ancestors(part)
-        return [
-            other
-            for other in (others if ancestors else ())
-            if (theirs := self.flow.ancestors(other))[-1:] == ancestors[-1:]
-            and other not in ancestors
-            and part not in theirs
-        ]
+    def _statement(self, part: int) -> object:
+        regions = self.flow.profile.regions
+        region = regions[part] if part < len(regions) else None
+        return (region.file, region.line) if region and region.line else part
+
+    def _ported_with(self, part: int, others: Iterable[int]) -> list[int]:
+        """Those in its outermost loop, and the same loop on other call paths."""
+        ancestors, statement = self.flow.ancestors(part), self._statement(part)
+        found = []
+        for other in others:
+            theirs = self.flow.ancestors(other)
+            is_beside = ancestors and theirs[-1:] == ancestors[-1:]
+            is_nested = other in ancestors or part in theirs
+            if not is_nested and (is_beside or self._statement(other) == statement):
+                found.append(other)
+        return found
 
     def of_part(self, part: int, chosen: Collection[int], in_port: bool = False) -> PartCopies:
-        """All that is outside the part, or outside its time loop, stays on the host. `in_port`
+        """Other loops stay on the host, unless they are in the part's time loop. `in_port`
         gives instead a chosen part's share of the whole port's copies."""
         found = PartCopies({}, {})
         for number in sorted(self.flow.objects_of[part]):
             users = self.flow.users[number].intersection(chosen)
-            beside = users if in_port else self._in_same_loop(part, users)
+            beside = users if in_port else self._ported_with(part, users)
             traffic = self._traffic(number, [part, *beside])
             found.by_object[number] = copies = traffic.by_part.get(part, Copies())
             if copies.in_count or copies.out_count:
