@@ -48,6 +48,18 @@ def test_repeated_operations_are_not_taken_for_iterations(tmp_path, source, comp
     assert mismatches(result, source) == []
 
 
+def test_a_directive_that_the_compiler_ignored_collapses_nothing(tmp_path):
+    result = collect(tmp_path, build(tmp_path, "ignored_directives.c"), 61)
+    assert mismatches(result, "ignored_directives.c", n=61) == []
+
+
+def test_sizes_come_from_a_fortran_procedures_host_and_callers(tmp_path):
+    result = collect(tmp_path, build(tmp_path, "known_sizes.f90"))
+    for trips in 400, 64, 9:
+        regions = result.regions_at("known_sizes.f90", f"! {trips} iterations")
+        assert {region["iterations_mean"] for region in regions} == {trips}
+
+
 @pytest.mark.parametrize(("compiler", "flags"), [("clang++", []), ("g++", AMD)])
 def test_a_few_steps_keep_their_inner_loops_when_unrolled_or_jammed(tmp_path, compiler, flags):
     result = collect(tmp_path, build(tmp_path, "few_steps.cpp", *flags, compiler=compiler))

@@ -200,6 +200,11 @@ class Elf:
             return file, ".symtab", ".strtab"
         return self, ".dynsym", ".dynstr"
 
+    def symbol_names(self) -> bytes:
+        """Those that it defines and those that it imports, run together."""
+        file, _, strings = self._symbol_table
+        return self.section_bytes(".dynstr") + file.section_bytes(strings)
+
     def _symbol_text(self, offset: int) -> str:
         file, _, strings = self._symbol_table
         return file._string(strings, offset)

@@ -1,6 +1,6 @@
 """An executable or shared library, analysed one function at a time as they are needed."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from offcast.binary import names
 from offcast.binary.debug_info import DebugInfo
@@ -22,7 +22,10 @@ class Module:
         self.ranges = CodeRanges(self.elf)
         self.reader = CodeReader(self.elf, self.ranges)
         self.debug = DebugInfo(self.elf)
-        self.sources = SourceFiles(self.elf.file_id.modified_ns)
+        self.sources = SourceFiles(
+            self.elf.file_id.modified_ns,
+            cache(lambda: names.mentions_openmp_runtime(self.elf.symbol_names())),
+        )
         self.is_runtime = names.is_runtime_library(path)
         self._owners: dict[CodeRange, CodeRange | None] = {}
         self._functions: dict[CodeRange, Function] = {}

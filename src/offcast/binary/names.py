@@ -38,8 +38,18 @@ _MATH = re.compile(
     r"|l?l?rint|nearbyint|fabs|fmin|fmax|fma|ldexp|frexp|modf|scalbn|copysign|[jy][01n]"
     r"|c(?:abs|arg|exp|log|pow|sqrt|sin|cos))(?P<suffix>[fl]?)(?:_finite)?$"
 )
+# What compilers call for an operation that the CPU has no instruction for.
+_HELPERS = {
+    "__popcountdi2": "popcount",
+    "__powidf2": "powi",
+    "__powisf2": "powif",
+    "__muldc3": "cmul",
+    "__mulsc3": "cmulf",
+    "__divdc3": "cdiv",
+    "__divsc3": "cdivf",
+} | dict.fromkeys(("__divti3", "__udivti3", "__modti3", "__umodti3"), "div128")
 _KEEPS_NO_STATE = re.compile(
-    r"l*abs$|__(mul|div)[sd]c3$|__powi[sd]f2$|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
+    r"l*abs$|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
     r"|GOMP_(parallel|teams|barrier|single_start|loop_(?!ordered))"
     r"|__kmpc_(fork_(call|teams)|for_static|dispatch|barrier|global_thread_num|push_num)"
     r"|__kmpc_(end_)?reduce"
@@ -132,6 +142,12 @@ def is_target_region(symbol: str) -> bool:
     return symbol.startswith("__omp_offloading_")
 
 
+def mentions_openmp_runtime(symbol_names: bytes) -> bool:
+    return bool(
+        re.search(rb"GOMP_|__kmpc_|__tgt_|__omp_offloading_|omp_get_thread_num", symbol_names)
+    )
+
+
 def forks_openmp(callee: str | None) -> bool:
     return bool(callee and _OPENMP_FORK.match(callee))
 
@@ -154,7 +170,9 @@ def does_input_output(callee: str | None) -> bool:
 
 @cache
 def math_call(callee: str | None) -> tuple[str, int] | None:
-    """The scalar libm function that `callee` computes, and for how many lanes."""
+    """The scalar function of libm or libgcc that `callee` computes, and for how many lanes."""
+    if callee in _HELPERS:
+        return _HELPERS[callee], 1
     match = _MATH.match(callee or "")
     return (match["name"] + match["suffix"], int(match["lanes"] or 1)) if match else None
 

@@ -5,7 +5,7 @@ import re
 from offcast.binary import names
 from offcast.binary.fold.origins import LoopSite, Origin, Origins
 from offcast.binary.fold.source_loop import SourceLoop
-from offcast.binary.source.fortran import split_outside_brackets
+from offcast.binary.source.fortran_constants import split_outside_brackets
 
 _INDEX = re.compile(
     r"for\s*\((?:[\w\s:]*\s)?(\w+)\s*=|do\s+(?:\d+\s*,?\s*)?(\w+)\s*=", re.IGNORECASE

@@ -12,6 +12,7 @@ from offcast.binary.loops import MachineLoop
 from offcast.binary.source.outline import Kind
 
 _MOST_MERGED_STATEMENTS = 4  # that compilers commonly put in one vector operation
+_PARTS_OF_COMPLEX_PRODUCT = 4
 
 
 class Weighing:
@@ -152,7 +153,10 @@ class Weighing:
             not c.children and self._code.is_packed(c.spine, self.selects) for c in self._copies
         ):
             return
-        merges = common <= min(span.statements, _MOST_MERGED_STATEMENTS)
+        statements = span.statements
+        if "complex" in self._code.origins.file_text(loop.frames[-1].file).lower():
+            statements *= _PARTS_OF_COMPLEX_PRODUCT
+        merges = common <= min(statements, _MOST_MERGED_STATEMENTS)
         if merges or len(set(self.widths.values())) > 1 or weights.count(common) > rounds:
             # By custom, a bound in capitals is a constant from a header or the command line.
             terms = span.bounds.first | span.bounds.last if span.bounds else {}

@@ -10,7 +10,8 @@ from offcast.binary.objects.call import Call
 from offcast.binary.objects.holder import RESULT, Way, is_member, rebase, root_of
 from offcast.binary.objects.statement_calls import StatementCalls
 from offcast.binary.source.files import SourceFile
-from offcast.binary.source.fortran import UNIT, split_outside_brackets
+from offcast.binary.source.fortran import UNIT
+from offcast.binary.source.fortran_constants import split_outside_brackets
 
 _ALLOCATORS = ("malloc", "calloc", "realloc")
 _DECLARATION = re.compile(

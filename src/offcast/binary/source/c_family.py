@@ -34,7 +34,8 @@ class Token(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, text: str, is_c: bool = False) -> None:
+    def __init__(self, text: str, is_c: bool, has_openmp: bool) -> None:
+        self._has_openmp = has_openmp
         self.tokens: list[Token] = []
         self._at = 0
         self._switches: list[Span] = []
@@ -89,6 +90,7 @@ class Scanner:
             self._defaults.setdefault(match[1], match[2])
         elif match := re.match(r"pragma\s+omp\s+(.*)", text):
             is_live = "0" not in conditions and not _STANDALONE.match(match[1])
+            is_live &= self._has_openmp or not Directive(match[1], position).needs_runtime
             self.tokens += [Token("#omp " + match[1], position)] * is_live
 
     def _define(self, name: str, scope: Span | None, text: str | None) -> None:

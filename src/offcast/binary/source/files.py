@@ -1,5 +1,6 @@
 """Reads and outlines source files, each once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,8 +33,9 @@ class SourceFile:
 class SourceFiles:
     """The sources of one binary. Those edited since it was built are not trusted."""
 
-    def __init__(self, built_ns: int) -> None:
+    def __init__(self, built_ns: int, has_openmp: Callable[[], bool] = lambda: True) -> None:
         self._built_ns = built_ns
+        self._has_openmp = has_openmp
         self._files: dict[str, SourceFile | None] = {}
         self.edited: set[str] = set()
         self.missing: set[str] = set()
@@ -59,9 +61,9 @@ class SourceFiles:
                 text, has_crlf = opened.read(), opened.newlines == "\r\n"
             lines = text.split("\n")
             if suffix in _FIXED_FORM | _FREE_FORM:
-                reader = fortran.Scanner(text, suffix in _FIXED_FORM)
+                reader = fortran.Scanner(text, suffix in _FIXED_FORM, self._has_openmp())
                 return SourceFile(lines, reader.outline(), {}, [], reader.statements, has_crlf)
-            scanner = c_family.Scanner(text, is_c=file.suffix == ".c")
+            scanner = c_family.Scanner(text, file.suffix == ".c", self._has_openmp())
             return SourceFile(
                 lines, scanner.outline(), scanner.last_columns, scanner.tokens, [], has_crlf
             )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from offcast.binary.source.bounds import Bounds
+from offcast.binary.source.fortran_constants import Constants, split_outside_brackets
 from offcast.binary.source.outline import Directive, Kind, Position, Span
 
 _LINE_END = 1 << 20
@@ -17,7 +18,6 @@ UNIT = re.compile(
 )
 _BRANCH = re.compile(r"if\s*\(.*\)\s*then$|select\s*(case|type|rank)\s*\(")
 _JUMP = re.compile(r"(?P<word>cycle|exit|return|go\s*to)\b\s*(?P<name>\w*)(?![\s\w]*=)")
-_PARAMETER = re.compile(r".*\bparameter\b.*::(.*)|parameter\s*\((.*)\)")
 
 
 class Statement(NamedTuple):
@@ -25,17 +25,6 @@ class Statement(NamedTuple):
     label: str
     start: Position
     end: Position
-
-
-def split_outside_brackets(text: str) -> list[str]:
-    parts, depth = [""], 0
-    for character in text:
-        depth += (character in "([") - (character in ")]")
-        if character == "," and not depth:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return parts
 
 
 def _statements(source: str, fixed_form: bool) -> Iterator[Statement]:
@@ -64,14 +53,14 @@ def _statements(source: str, fixed_form: bool) -> Iterator[Statement]:
 
 
 class Scanner:
-    def __init__(self, text: str, fixed_form: bool) -> None:
+    def __init__(self, text: str, fixed_form: bool, has_openmp: bool) -> None:
+        self._has_openmp = has_openmp
         self.statements = list(_statements(text, fixed_form))
         self._root = self._span = Span(Kind.FILE, (0, 0))
         self._directive: Directive | None = None
         self._directives: dict[Span, Directive] = {}
         self._end_labels: dict[Span, str] = {}
-        self._constants: dict[str, tuple[Span, str | None]] = {}
-        self._arguments: set[str] = set()
+        self._constants = Constants([statement.text for statement in self.statements])
         self._assignments: Counter[str] = Counter()  # so far
 
     def outline(self) -> Span:
@@ -92,6 +81,8 @@ class Scanner:
     def _read_directive(self, statement: Statement) -> None:
         text = statement.text.removeprefix("$omp ").strip()
         directive = Directive(text.removeprefix("end").strip(), statement.start)
+        if directive.needs_runtime and not self._has_openmp:
+            return
         is_block = directive.block_kind is not None and text != "section"
         kind = directive.block_kind or Kind.BRANCH
         if text.startswith("end"):
@@ -105,6 +96,8 @@ class Scanner:
 
     def _read(self, statement: Statement) -> None:
         text = statement.text
+        if not UNIT.match(text) and self._constants.read(text):
+            return
         if match := _DO.match(text):
             self._open_loop(statement, match)
         elif re.match(r"end\s*do\b", text):
@@ -118,11 +111,7 @@ class Scanner:
             while self._span.parent:
                 self._close(self._span.kind, (statement.start[0] - 1, _LINE_END))
             self._span = self._root.open(Kind.FUNCTION, statement.start)
-            self._arguments = set(re.findall(r"\w+", text))
-        elif match := _PARAMETER.match(text):
-            for definition in split_outside_brackets(match[1] or match[2] or ""):
-                name, _, value = (part.strip() for part in definition.partition("="))
-                self._constants[name] = self._span, None if name in self._constants else value
+            self._constants.begin_unit(text)
         elif text != "continue":
             self._read_action(statement)
 
@@ -140,11 +129,6 @@ class Scanner:
             leaves = (Kind.LOOP if match["word"] == "exit" else None) if is_plain else Kind.FUNCTION
             self._span.note_jump(statement.end, leaves)
 
-    def _constant(self, name: str) -> str | None:
-        scope, text = self._constants.get(name, (None, None))
-        visible = scope in (self._root, self._span.enclosing(Kind.FUNCTION))
-        return text if visible and name not in self._arguments else None
-
     def _open_loop(self, statement: Statement, match: re.Match[str]) -> None:
         self._span.note_statement()
         directive, self._directive = self._directive, None
@@ -161,7 +145,9 @@ class Scanner:
         elif counted := re.match(r"(\w+)\s*=(.*)", control):
             limits = [*split_outside_brackets(counted[2]), "1"]
             if len(limits) >= 3:
-                bounds = Bounds.parse(counted[1], limits[0], limits[1], limits[2], self._constant)
+                bounds = Bounds.parse(
+                    counted[1], limits[0], limits[1], limits[2], self._constants.text_of
+                )
                 loop.bounds = bounds and bounds.with_symbols(
                     self._assignments.__getitem__, lambda _: None
                 )

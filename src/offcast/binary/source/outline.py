@@ -117,6 +117,11 @@ class Directive:
         return any(construct in words for construct in constructs)
 
     @property
+    def needs_runtime(self) -> bool:
+        """A binary that never calls OpenMP's runtime was built with such a directive ignored."""
+        return not self.text.startswith("simd")
+
+    @property
     def is_outlined(self) -> bool:
         return self._names("parallel", "task", "taskloop", "teams")
 

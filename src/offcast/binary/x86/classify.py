@@ -50,6 +50,17 @@ _SCALAR_KINDS = {
     "_div": "DIV IDIV",
 }
 _SCALARS = {name: kind for kind, members in _SCALAR_KINDS.items() for name in members.split()}
+# Calls that stand for one operation of the source.
+_AS_INSTRUCTIONS = {
+    "sqrt": "fp64_sqrt",
+    "sqrtf": "fp32_sqrt",
+    "cmul": "fp64_mul",
+    "cmulf": "fp32_mul",
+    "cdiv": "fp64_div",
+    "cdivf": "fp32_div",
+    "popcount": "int64",
+    "div128": "int64_div",
+}
 _CLEARS = re.compile(r"V?P?(XOR|SUB)(P[SD]|[BWDQ])?$")
 _NO_ACCESS = re.compile(r"LEA|NOP|PREFETCH|CLFLUSH|CLWB|RESERVEDNOP")
 _HALF_LOADS = frozenset((Mnemonic.MOVQ, Mnemonic.VMOVQ, Mnemonic.MOVSD, Mnemonic.VMOVSD))
@@ -150,8 +161,8 @@ def _form_of(instruction: Instruction) -> _Form:
 def _call_operation(callee: str | None) -> Operation:
     if math := names.math_call(callee):
         name, lanes = math
-        if name in ("sqrt", "sqrtf"):  # the same work as the instruction
-            return Operation("fp64_sqrt" if name == "sqrt" else "fp32_sqrt", lanes)
+        if name in _AS_INSTRUCTIONS:
+            return Operation(_AS_INSTRUCTIONS[name], lanes)
         return Operation("call_" + name, lanes, packed=lanes > 1)
     if move := names.block_move(callee):
         return Operation("block_move", 1, int(move != "set"), 1, 8, metered=True)

@@ -64,8 +64,10 @@ _MATH_ARGUMENTS = {
     r"(pow|atan2|hypot|fmod|fmin|fmax|remainder|copysign)f?|cpowf": {XMM0, XMM0 + 1},
     r"c(abs|arg|exp|log|sqrt|sin|cos)": {XMM0, XMM0 + 1},
     r"fmaf?": {XMM0, XMM0 + 1, XMM0 + 2},
-    r"cpow": {XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3},
-    r"(ldexp|scalbn|[jy]n)f?": {XMM0, NUMBERS[Register.RDI]},
+    r"cpow|c(mul|div)f?": {XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3},
+    r"(ldexp|scalbn|powi|[jy]n)f?": {XMM0, NUMBERS[Register.RDI]},
+    r"popcount": {NUMBERS[Register.RDI]},
+    r"div128": {NUMBERS[r] for r in (Register.RDI, Register.RSI, Register.RDX, Register.RCX)},
 }
 _ALL_ONES = re.compile(r"V?PCMPEQ|KXNOR")
 _NO_EFFECT = re.compile(r"NOP|PREFETCH|VZERO|ENDBR")
