@@ -121,6 +121,20 @@ def test_a_start_speaks_for_uneven_stores_only_to_an_iterations_own_arrays(tmp_p
     assert result.region_at(source, "a shared window")["dependency"] in ("carried", "unknown")
 
 
+def test_a_start_speaks_for_callees_that_store_only_to_an_iterations_own_arrays(tmp_path):
+    source = "too_long_callees.c"
+    result = collect(tmp_path, build(tmp_path, source), options=MEDIUM)
+    for text in "its own array", "long before it writes":
+        assert result.region_at(source, text)["dependency"] == "parallel"
+    assert result.region_at(source, "a shared array")["dependency"] in ("carried", "unknown")
+
+
+def test_a_constant_that_clang_reloads_on_some_paths_is_no_recurrence(tmp_path):
+    source = Path(__file__).parents[1] / "benchmarks/accuracy/programs/optical_flow.c"
+    result = collect(tmp_path, build(tmp_path, source, compiler="clang"), 64, options=MEDIUM)
+    assert [r["dependency"] for r in result.regions_at(source, "kernel:")] == ["parallel"] * 2
+
+
 def test_an_unknown_loop_is_recommended_only_on_the_users_word(tmp_path):
     result = collect(tmp_path, build(tmp_path, "opaque_call.c"), "12", options=MEDIUM)
     region = result.region_at("opaque_call.c", "around the call")

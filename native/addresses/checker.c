@@ -12,6 +12,8 @@ enum { LAST_RESORT_NS = 10000000 };
 enum { SECOND_REASON_NS = 5000000 };
 /* How many allowances may go by for a loop that can get its verdict in no other way. */
 enum { PATIENCE = 3 };
+/* And how many for one that began so late that it has not had an allowance of its own. */
+enum { PATIENCE_WITH_LATE_LOOPS = 4 };
 enum { PASSES_BETWEEN_CLOCKS = 1 << 16 };
 
 /* A hazard proves nothing if either access was only possible. */
@@ -36,6 +38,7 @@ static void end_level(struct checker *checker, size_t index, enum finding findin
         verdict->finding = finding;
         verdict->distance = shadow->iteration - shadow->first_iteration;
         verdict->address = level->accesses_seen;
+        verdict->callee_sites = level->callee_sites_seen;
         verdict->uneven_low = shadow->uneven_low;
         verdict->uneven_high = shadow->uneven_high;
         verdict->reduces |= shadow->reduces;
@@ -85,14 +88,20 @@ static bool is_late(const struct checker *checker, struct level *level) {
         return taken > SECOND_REASON_NS;
     if (level->unseen_call && (checker_is_hurried(checker) || 8 * taken > allowance))
         return taken > SECOND_REASON_NS;
-    /* A first verdict is worth more time, unless the loop's start can give it. */
-    bool can_stop = level->verdict->checked_entries || level->unseen_call ||
-                    *checker->spent_ns > PATIENCE * allowance;
-    if (*checker->spent_ns <= allowance || taken <= LAST_RESORT_NS)
+    uint64_t spent = *checker->spent_ns;
+    if (spent <= allowance || taken <= LAST_RESORT_NS)
         return false;
-    if (!can_stop && !level->is_awaited)
-        level->is_awaited = !is_judged_by_start(checker, level);
-    return can_stop || !level->is_awaited;
+    /* A first verdict is worth more time, unless the loop's start can give it. */
+    bool has_had_its_turn = taken > allowance || spent > PATIENCE_WITH_LATE_LOOPS * allowance;
+    if (level->verdict->checked_entries || level->unseen_call ||
+        (spent > PATIENCE * allowance && has_had_its_turn))
+        return true;
+    const struct shadow *shadow = level->shadow;
+    if (shadow->iteration < level->awaited_until)
+        return false;
+    level->awaited_until =
+        shadow->iteration + 1 + (shadow->iteration - shadow->first_iteration) / 2;
+    return is_judged_by_start(checker, level);
 }
 
 /* In CPU time, so that a busy machine costs no verdict. A fork sets that clock back. */
@@ -159,7 +168,8 @@ void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdi
     level->started_ns = checker->since_ns;
     level->loop = loop;
     level->counter_count = level->accesses_seen = level->unseen_call = 0;
-    level->is_rough = level->is_awaited = false;
+    level->callee_sites_seen = level->awaited_until = 0;
+    level->is_rough = false;
     shadow_begin_entry(level->shadow, checker->sites[loop].bytes, stack_pointer);
     if (!checker->depth++)
         checker->is_in_critical = false;
@@ -196,18 +206,28 @@ static uint32_t flags_for(const struct checker *checker, const struct level *lev
     return flags;
 }
 
+static bool is_first_in_entry(struct level *level, uint64_t site) {
+    bool is_first = level->seen_in[site] != level->shadow->first_iteration;
+    level->seen_in[site] = level->shadow->first_iteration;
+    return is_first;
+}
+
 static void touch_level(struct checker *checker, struct level *level, struct run *run) {
     const struct site *site = &checker->sites[run->site];
     struct shadow *shadow = level->shadow;
     uint32_t flags = flags_for(checker, level, site);
     bool is_own = site->function == checker->sites[level->loop].function;
-    if (is_own && !(site->flags & IN_FRAME) && !site->is_possible &&
-        level->seen_in[site->argument] != shadow->first_iteration) {
-        level->seen_in[site->argument] = shadow->first_iteration;
-        level->accesses_seen++;
-    }
-    uint32_t uneven = is_own && site->traits & IS_UNEVEN ? STORES_UNEVENLY : 0;
-    if (uneven)
+    bool is_callees_store = !is_own && (site->flags & (WRITES | IN_FRAME)) == WRITES;
+    if ((is_own || is_callees_store) && !(site->flags & IN_FRAME) && !site->is_possible)
+        *(is_own ? &level->accesses_seen : &level->callee_sites_seen) +=
+            is_first_in_entry(level, site->argument);
+    /* A callee's frame begins and ends within one iteration. */
+    uint64_t above_callees = run->address - shadow->stack_pointer + CALLEES_FRAMES_BYTES;
+    bool is_in_callees_frame = !is_own && above_callees < CALLEES_FRAMES_BYTES;
+    /* No formula is known for where a callee stores. */
+    bool is_uneven = is_own && site->uneven_for & checker->sites[level->loop].counts_for;
+    uint32_t uneven = is_callees_store || is_uneven ? STORES_UNEVENLY : 0;
+    if (uneven && !is_in_callees_frame)
         shadow_note_uneven(shadow, lowest_of(run),
                            lowest_of(run) + step_of(run) * (run->count - 1) + run->bytes);
     if (site->kind == SITE_ACCESS && !checker->is_in_critical)
@@ -217,11 +237,9 @@ static void touch_level(struct checker *checker, struct level *level, struct run
         is_counter(level, run->address, site->counts_for & checker->sites[level->loop].counts_for);
         return;
     }
-    /* A callee's frame begins and ends within one iteration. It may be given a counter. */
-    uint64_t above_callees = run->address - shadow->stack_pointer + CALLEES_FRAMES_BYTES;
-    if (flags & IN_CALLEE &&
-        (above_callees < CALLEES_FRAMES_BYTES ||
-         (run->address < shadow->stack_high && is_counter(level, run->address, false))))
+    /* A callee may be given a counter. */
+    if (flags & IN_CALLEE && (is_in_callees_frame || (run->address < shadow->stack_high &&
+                                                      is_counter(level, run->address, false))))
         return;
     level->is_rough |= site->is_possible;
     run->flags = flags & ~IN_CALLEE;
@@ -268,7 +286,7 @@ static void repeat_passes(struct checker *checker, const struct event *event) {
     for (size_t i = 0; i < count; i++) { /* only sites that mean the same may be joined */
         const struct site *own = &checker->sites[runs[i].site];
         runs[i].flags |= (own->operation << 2 | own->updates_row << 1 | own->is_possible) << 8 |
-                         (own->traits & IS_UNEVEN) << 16;
+                         (own->uneven_for != 0) << 16;
     }
     if (is_independent)
         count = join_neighbours(runs, count);
@@ -369,6 +387,9 @@ void checker_read(struct checker *checker, const struct event *event, const stru
                 note_call(checker, (uint32_t)event->site);
             break;
         case SITE_CALL:
+            for (size_t index = 0; index < checker->depth; index++)
+                checker->levels[index].callee_sites_seen +=
+                    is_first_in_entry(&checker->levels[index], event->site);
             checker->pending_call = (uint32_t)event->site + 1;
             checker->call_stack_pointer = event->value;
             break;

@@ -11,12 +11,14 @@ struct level {
     struct meaning *meanings; /* of the sites seen lately, outside critical sections */
     uint64_t *seen_in;        /* for each access's first site, the latest entry that made it */
     struct verdict *verdict;
-    uint64_t accesses_seen; /* different ones, outside the frame */
+    uint64_t accesses_seen;     /* different ones, outside the frame */
+    uint64_t callee_sites_seen; /* different calls, and stores by callees */
     uint64_t module_base, started_ns;
     uint32_t loop;
     uint32_t unseen_call; /* the site plus one. A dependence would still be a better answer. */
     bool is_rough;        /* it has been given accesses that were only possible */
-    bool is_awaited;      /* past the allowance */
+    uint64_t
+        awaited_until; /* past the allowance: the iteration at which to judge its start again */
     /* The loop's counters in memory, which change in every iteration and carry nothing. */
     uint64_t counters[MOST_COUNTERS];
     size_t counter_count;

@@ -46,7 +46,6 @@ enum operation { SUM, PRODUCT, EXTREME, BITS_AND, BITS_OR, BITS_XOR };
 enum site_traits {
     IS_HOISTED = 1,  /* out of an inner loop, so it is no touch by the code around that */
     KEEPS_ORDER = 2, /* its value is put to use, so no lock makes an update of it */
-    IS_UNEVEN = 4,   /* a store whose address follows no formula in some loop around it */
 };
 
 struct site {
@@ -68,6 +67,7 @@ struct site {
     uint8_t updates_row; /* it moves evenly, and is an update for all but an innermost loop */
     uint8_t is_possible; /* it is reported whether it happens or not */
     uint8_t traits;
+    uint64_t uneven_for; /* the depths of the loops in which a store's address follows no formula */
 };
 
 /* The file `sites` is this header, the sites, and the static objects. */
@@ -108,4 +108,5 @@ struct verdict {
     uint64_t heap_site, heap_instance; /* of the block that holds the address, if there is one */
     uint64_t frame_address;            /* of the loop's function; 0 if unknown */
     uint64_t uneven_low, uneven_high;  /* between which a regular start's uneven stores fell */
+    uint64_t callee_sites; /* the different calls in that start, and stores by callees */
 };

@@ -20,6 +20,9 @@ static bool is_filled_in_order(const struct shadow *shadow, const struct object 
         const struct cell *cell = cell_in(page, address);
         uint64_t words = words_between(address, address + step, page->word_shift);
         uint64_t changed = words & changed_words(cell);
+        /* The iteration that is under way may not yet have written what it has read. */
+        if ((page->is_shared ? page->iteration : cell->iteration) == shadow->iteration)
+            changed |= words & cell->now.read & ~cell->earlier.read;
         if (words & (cell->earlier.read | cell->now.read) & ~changed)
             return false;
         for (; changed; changed &= changed - 1) {
@@ -74,6 +77,11 @@ static bool is_regular_page(const struct shadow *shadow, const struct page *page
 
 bool has_regular_start(const struct shadow *shadow) {
     const struct cell_store *store = &shadow->store;
+    bool has_uneven_stores = shadow->uneven_low < shadow->uneven_high;
+    if (shadow->iteration - shadow->first_iteration < FEWEST_ITERATIONS ||
+        (has_uneven_stores &&
+         (shadow->uneven_low < shadow->stack_low || shadow->uneven_high > shadow->stack_high)))
+        return false;
     struct judged judged;
     judged.count = 0;
     for (size_t i = 0; i < store->chunk_count; i++) {
@@ -85,5 +93,5 @@ bool has_regular_start(const struct shadow *shadow) {
                 return false;
         }
     }
-    return shadow->iteration - shadow->first_iteration >= FEWEST_ITERATIONS;
+    return true;
 }

@@ -392,10 +392,6 @@ const struct event *shadow_take_known(struct shadow *shadow, const struct meanin
             shadow->iteration += flags / BEGINS_ITERATION;
             continue;
         }
-        if (flags & STORES_UNEVENLY) {
-            shadow_note_uneven(shadow, event->value, event->value + meaning->bytes);
-            flags &= ~STORES_UNEVENLY;
-        }
         if (flags & (IN_CALLEE | IRREGULAR)) {
             if (flags & IN_CALLEE && event->value - stack_low < stack_bytes) {
                 if (event->value < shadow->stack_pointer)
@@ -407,6 +403,10 @@ const struct event *shadow_take_known(struct shadow *shadow, const struct meanin
                 fetched = event + least(end - event, PREFETCHED_EVENTS);
                 prefetch_cells(shadow, event, fetched);
             }
+        }
+        if (flags & STORES_UNEVENLY) {
+            shadow_note_uneven(shadow, event->value, event->value + meaning->bytes);
+            flags &= ~STORES_UNEVENLY;
         }
         touch_one(shadow, event->value, meaning->bytes, meaning->site, flags);
     }

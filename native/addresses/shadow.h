@@ -60,7 +60,7 @@ struct shadow {
     unsigned finest_store;               /* a read may be taken for whole words of this size */
     uint64_t stack_pointer, stack_low, stack_high; /* of the loop's own frame and its callers' */
     uint64_t private_bytes, logged;
-    uint64_t uneven_low, uneven_high; /* of the stores that are IS_UNEVEN */
+    uint64_t uneven_low, uneven_high; /* of the stores that follow no formula, or are a callee's */
     bool reduces;
     /* To tell a sum over new data from a loop that only repeats its work. */
     uint64_t last_new_read;

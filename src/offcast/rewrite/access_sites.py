@@ -93,7 +93,7 @@ class AccessSites:
             first = self._first_sites.setdefault((ip, number), len(self._sites.table.sites))
             own = site._replace(
                 kind=a.kind,
-                traits=site.traits & ~(0 if a.flags & Flags.WRITES else Traits.IS_UNEVEN.value),
+                uneven_for=site.uneven_for if a.flags & Flags.WRITES else 0,
                 flags=(a.flags | site.flags) & ~(Flags.UPDATES * keeps_order),
                 lanes=a.lanes,
                 scale=a.scale,
@@ -128,11 +128,11 @@ class AccessSites:
             # Stores to `a[i / 2]` collide within a pass, and never between two.
             is_store = instruction.op0_kind == OpKind.MEMORY
             flags |= Flags.IRREGULAR * (is_store and ip in own.computed and has_wide_passes(owner))
-        counts_for = reduces_for = overwrites_for = ignored_for = 0
+        counts_for = reduces_for = overwrites_for = ignored_for = uneven_for = 0
         machine_loop, update = innermost, own.updating.get(ip)
         # An atomic update by compare-and-swap begins with a plain load.
         is_atomic = _operand(instruction) in self._atomic_operands
-        is_ordered, is_uneven = ip in own.ordered, False
+        is_ordered = ip in own.ordered
         is_computed = ip in own.computed and block.index not in self._loops.between_copies
         is_scattered = is_atomic or bool(update and (ip in own.irregular or is_computed))
         while machine_loop:
@@ -140,7 +140,7 @@ class AccessSites:
                 carried = self._loops.carried(machine_loop)
                 update = update or carried.updating.get(ip)
                 is_ordered |= ip in carried.ordered
-                is_uneven |= carried.is_uneven(ip)
+                uneven_for |= depth_bit(loop) * carried.is_uneven(ip)
                 counts_for |= depth_bit(loop) * (ip in carried.counting)
                 reduces_for |= depth_bit(loop) * (ip in carried.reducing)
                 overwrites_for |= depth_bit(loop) * (ip in carried.overwriting)
@@ -166,7 +166,8 @@ class AccessSites:
             ignored_for=ignored_for,
             operation=_OPERATIONS[update or Op.ADD],
             updates_row=bool(update) and not is_scattered,
-            traits=Traits.KEEPS_ORDER * is_ordered | Traits.IS_UNEVEN * is_uneven,
+            traits=Traits.KEEPS_ORDER * is_ordered,
+            uneven_for=uneven_for,
         )
 
     def _ends_regular_loop(self, block: Block, access: Instruction) -> bool:

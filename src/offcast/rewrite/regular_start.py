@@ -2,6 +2,7 @@
 The checker's half is native/addresses/regular_start.c."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from iced_x86 import Instruction, Register
 
@@ -14,9 +15,14 @@ from offcast.binary.module import Module
 from offcast.binary.objects.stack import is_declared_in_loop
 from offcast.binary.x86.prologue import read_prologue
 from offcast.rewrite.trace_layout import Flags, VerdictWords
-from offcast.rewrite.x86.accesses import Access, accesses_of, reads_system_state
+from offcast.rewrite.x86.accesses import Access, accesses_of, call_accesses, reads_system_state
 
 _MOST_CALLEES = 16
+
+
+class _CalleeSites(NamedTuple):
+    calls: int
+    stores: int  # but for those to fixed places in the callee's frame
 
 
 def start_speaks_for_rest(
@@ -29,7 +35,8 @@ def start_speaks_for_rest(
     words: Sequence[int],
 ) -> bool:
     """`blocks` are the loop's that ever ran, and `words` its verdict. The start must have made
-    all their accesses, and only an iteration's own arrays may be stored to by no formula."""
+    all their accesses, and all their callees' stores. Only an iteration's own arrays may be stored
+    to by no formula, or by a callee."""
     frame = words[VerdictWords.FRAME_ADDRESS]
 
     def is_private(addresses: range) -> bool:
@@ -44,19 +51,19 @@ def start_speaks_for_rest(
     slots = (i for block in blocks for i in block.instructions if i.ip in open_slots)
     if not all(is_private(_place_in_frame(function, i, frame)) for i in slots):
         return False
-    total, stores_unevenly = 0, False
+    total = 0
     for block in blocks:
         for i in _outside_frame(function, block):
             if reads_system_state(i):
                 return False
-            found = traced(block, i)
-            stores_unevenly |= _writes(found) and any(copy.is_uneven(i.ip) for copy in copies)
-            total += len(found)
+            total += len(traced(block, i))
     uneven = range(words[VerdictWords.UNEVEN_LOW], words[VerdictWords.UNEVEN_HIGH])
+    callees = _callee_sites(module, blocks)
     return (
         total == words[VerdictWords.ADDRESS]
-        and (not stores_unevenly or is_private(uneven))
-        and _calls_only_readers(module, blocks)
+        and (not uneven.stop or is_private(uneven))
+        and callees is not None
+        and (not callees.stores or sum(callees) == words[VerdictWords.CALLEE_SITES])
     )
 
 
@@ -75,25 +82,34 @@ def _outside_frame(function: Function, block: Block) -> Iterable[Instruction]:
     return (i for i, operation in pairs if not operation.touches_frame)
 
 
-def _writes(accesses: list[Access]) -> bool:
-    return any(access.flags & Flags.WRITES for access in accesses)
+def _stores(accesses: list[Access]) -> int:
+    return sum(bool(access.flags & Flags.WRITES) for access in accesses)
 
 
-def _calls_only_readers(module: Module, blocks: list[Block]) -> bool:
+def _callee_sites(module: Module, blocks: list[Block]) -> _CalleeSites | None:
+    """Whether they ever ran or not. None if some callee's code cannot be read."""
     pending, seen = [block for block in blocks if block.ending is Ending.CALL], set()
+    calls = stores = 0
     for call in pending:
-        if names.math_call(call.callee) or names.never_returns(call.callee) or call.target in seen:
+        if names.math_call(call.callee) or names.never_returns(call.callee):
+            continue
+        calls += 1
+        if call.target in seen:
             continue
         seen.add(call.target)
         code = module.function_range(call.target) if call.target and not call.is_import else None
         if code is None or len(seen) > _MOST_CALLEES:
-            return False
+            return None
         callee = module.function(code)
         for block in callee.graph.blocks:
-            instructions = _outside_frame(callee, block)
-            if any(reads_system_state(i) or _writes(accesses_of(i)) for i in instructions):
-                return False
+            for i in _outside_frame(callee, block):
+                if reads_system_state(i):
+                    return None
+                stores += _stores(accesses_of(i))
             jumps_out = any(callee.graph.edges[edge].target == OUTSIDE for edge in block.out_edges)
             is_call = block.ending in (Ending.CALL, Ending.TAIL_CALL)
-            pending += [block] * (is_call or (jumps_out and block.ending is not Ending.HUB))
-    return True
+            if is_call and block.is_import and names.block_move(block.callee):
+                stores += _stores(call_accesses(block.callee))
+            elif is_call or (jumps_out and block.ending is not Ending.HUB):
+                pending.append(block)
+    return _CalleeSites(calls, stores)

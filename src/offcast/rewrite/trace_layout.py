@@ -5,7 +5,7 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 EVENT_BYTES = 16
-SITE = struct.Struct("<4B3I4Hi4B")
+SITE = struct.Struct("<4B3I4Hi4BQ")
 SITES_HEADER = struct.Struct("<5Q")
 STATIC_OBJECT = struct.Struct("<2IQ")
 NO_SITE = 0xFFFFFFFF
@@ -50,7 +50,6 @@ class Flags(IntFlag):
 class Traits(IntFlag):
     IS_HOISTED = 1
     KEEPS_ORDER = 2
-    IS_UNEVEN = 4
 
 
 class Operation(IntEnum):
@@ -79,6 +78,7 @@ class Site(NamedTuple):
     updates_row: bool = False
     is_possible: bool = False
     traits: int = 0
+    uneven_for: int = 0
 
 
 class Finding(IntEnum):
@@ -111,6 +111,7 @@ class VerdictWords(IntEnum):
     FRAME_ADDRESS = 15
     UNEVEN_LOW = 16
     UNEVEN_HIGH = 17
+    CALLEE_SITES = 18
 
 
 def pack_sites(

@@ -22,6 +22,8 @@ from offcast.rewrite.site_table import FunctionSites, SiteTable
 from offcast.rewrite.trace_layout import Flags, Kind, Site
 from offcast.rewrite.watched_loops import WatchedLoops
 
+_WORTH_FOLDING = 6  # trips; the checker takes fewer more quickly one by one
+
 
 class FunctionTracing:
     def __init__(
@@ -83,6 +85,9 @@ class FunctionTracing:
         """The innermost loop that begins here, if its accesses move evenly."""
         loop = self._forest.innermost[header.index]
         if not loop or loop.header != header.index:
+            return None
+        owner = self.loops.owners.get(loop)
+        if owner and (owner.fixed_trips or _WORTH_FOLDING) < _WORTH_FOLDING:
             return None
         even = find_even_loop(self.function.code, loop, self.loops.at, self.accesses.touched_by)
         return None if even and even.is_rough and not self.loops.may_be_checked else even

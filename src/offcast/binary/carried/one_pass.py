@@ -179,7 +179,7 @@ class OnePass:
         is_changed = not self._writing_blocks[variable].isdisjoint(inner.blocks)
         is_inside = [source in inner.blocks for source in sources] + [False]
         return [
-            value if inside else value._replace(is_restored=False)
+            value._replace(is_restored=False) if is_changed and not inside else value
             for value, inside in zip(values, is_inside, strict=False)
             if is_changed or not inside
         ] or values
