@@ -114,6 +114,8 @@ def test_the_term_that_was_off_is_named(forecast, tmp_path):
     assert rows == {"k1": (FLUXES, "given", None), "k2": (ROWS, "shape", "kernels")}
     port, made = report["port"], forecast.report["offload"]
     assert port["off_term"] == "kernels"
+    for way in "h2d_bytes", "d2h_bytes":
+        assert sum(row[way]["predicted"] for row in port["regions"]) == port[way]["predicted"]
     assert sum(term["predicted"] for term in port["terms_s"].values()) == approx(
         made["estimated_s"] + made["startup_s"]
     )

@@ -152,6 +152,16 @@ def test_samples_are_given_to_lines(machine, known):
         )
 
 
+def test_a_strided_kernel_is_told_what_it_wastes(machine, known):
+    assert "uncoalesced-access" not in {one["rule"] for one in known["gpu"]["recommendations"]}
+    run = machine.run("hotspots", "strided")
+    [advice] = [one for one in run["gpu"]["recommendations"] if one["rule"] == "uncoalesced-access"]
+    assert "uses 12.5% of the global memory" in advice["message"]
+    assert advice["place"]["line"] == line_of(SOURCE, "the strided line")
+    # Seven eighths of its traffic go, and its groups still have to start.
+    assert 0.7 < advice["saving_s"] / run["tasks"]["strided_saxpy"]["compute_s"] < 7 / 8
+
+
 def test_samples_are_shown_beside_sass(known, page):
     view = open_file(
         page, known["project"] / "e000/report/index.html", "view=hotspots&kernels=saxpy"

@@ -11,7 +11,7 @@ from offcast.devices.device import Device
 from offcast.model.copies import Copies
 from offcast.model.interval import interval
 from offcast.model.transfers import DataFlow, Traffic
-from offcast.result.forecast import Estimate, Transfer
+from offcast.result.forecast import CopyShare, Estimate, Transfer
 
 
 class PartCopies(NamedTuple):
@@ -105,10 +105,16 @@ class CopyCosts:
             return 0
         return sum(one.seconds(link) for one in copies.by_object.values()) if link else None
 
+    def share(self, copies: PartCopies) -> CopyShare:
+        return CopyShare(
+            self.transfer_s(copies),
+            sum(transfer.h2d_bytes for transfer in copies.transfers),
+            sum(transfer.d2h_bytes for transfer in copies.transfers),
+        )
+
     def added_to(self, estimate: Estimate, copies: PartCopies) -> Estimate:
-        transfer_s, transfers = self.transfer_s(copies), copies.transfers
-        low_s = high_s = None
-        if transfer_s is not None:
+        share, low_s, high_s = self.share(copies), None, None
+        if (transfer_s := share.transfer_s) is not None:
             low_s, high_s = interval(self._device, estimate.kernel_s, estimate.launch_s, transfer_s)
         return replace(
             estimate,
@@ -116,7 +122,7 @@ class CopyCosts:
             high_s=high_s,
             transfer_s=transfer_s,
             total_s=estimate.total_s + (transfer_s or 0),
-            h2d_bytes=sum(transfer.h2d_bytes for transfer in transfers),
-            d2h_bytes=sum(transfer.d2h_bytes for transfer in transfers),
+            h2d_bytes=share.h2d_bytes,
+            d2h_bytes=share.d2h_bytes,
             bounded_by="transfer" if (transfer_s or 0) > estimate.total_s else estimate.bounded_by,
         )

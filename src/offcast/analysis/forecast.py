@@ -176,7 +176,8 @@ class Forecaster:
             )
             if own and has_tips:
                 next_steps = [*self.costs.tips(part, self.chosen), *next_steps]
-            advice.append(Advice(why_not, text, found, own.transfers if own else None, next_steps))
+            transfers, share = own.transfers if own else None, left and self.costs.share(left)
+            advice.append(Advice(why_not, text, found, transfers, next_steps, share or None))
         return advice
 
     def libraries(self) -> list[LibraryAdvice]:

@@ -206,6 +206,12 @@ def _port_sheets(check: PortCheck) -> Iterator[Sheet]:
     )
 
 
+def _error(check: PortCheck, term: Term) -> str:
+    error = check.terms_s[term].error
+    way = "more" if error > 0 else "less"
+    return f"{_TERMS[term].lower()}: {duration(abs(error))} {way} than modelled"
+
+
 def of_port(check: PortCheck, warnings: list[Notice]) -> Comparison:
     predicted_s, measured_s = check.total_s.predicted or 0, check.total_s.measured or 0
     answer = (
@@ -219,15 +225,16 @@ def of_port(check: PortCheck, warnings: list[Notice]) -> Comparison:
             f"Its kernels, copies and launches took {duration(offloaded_s)}, {where} the "
             f"forecast's 80% interval of {duration(check.low_s)} to {duration(check.high_s)}."
         )
+        # The host's error can be far larger, and would hide what went wrong on the GPU.
+        if where == "outside" and check.off_term in (None, "host"):
+            own = [term for term in check.terms_s if term != "host"]
+            worst = max(own, key=lambda term: abs(check.terms_s[term].error))
+            details.append(f"Furthest off among those are {_error(check, worst)}.")
     if check.off_term:
-        error = check.terms_s[check.off_term].error
         cause = f", from the {_why_off(check)}" * (_why_off(check) != check.off_term)
-        details.append(
-            f"The largest error is in {_TERMS[check.off_term].lower()}: {duration(abs(error))} "
-            f"{'more' if error > 0 else 'less'} than modelled{cause}."
-        )
+        details.append(f"The largest error is in {_error(check, check.off_term)}{cause}.")
     else:
-        details.append("No term is off by a tenth of the forecast.")
+        details.append("No term is off by a tenth of the whole forecast.")
     return Comparison(answer, " ".join(details), list(_port_sheets(check)), warnings)
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Reading source takes about a second for this much, which a collection should not wait longer for.
 _MOST_CHARACTERS_AT_A_GLANCE = 200_000
-_GCC_NEEDS_SIMD = "For an NVIDIA GPU, GCC uses one thread in 32 unless you add simd to each loop."
+_GCC_IS_SLOW = "With GCC, prefer --directives openacc: its OpenMP kernels ran far below forecast."
 _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
@@ -120,7 +120,7 @@ def as_patch(result: Result, dialect: str) -> str:
         root = os.path.commonpath([PurePath("/", folder) for folder in folders])
         is_binary = bool(sources.with_crlf or sources.crlf_lines)
         comments += [f"Apply in {root} with: patch -p1{' --binary' * is_binary}"]
-        comments += [*[_GCC_NEEDS_SIMD] * (dialect == "openmp"), ""]
+        comments += [*[_GCC_IS_SLOW] * (dialect == "openmp"), ""]
     for place, directive in {
         location(result.profile.regions[number]): one for number, one in port.directives.items()
     }.items():

@@ -69,12 +69,21 @@ class Tip(Struct, frozen=True):
     saving_s: float
 
 
+class CopyShare(Struct, frozen=True):
+    """What a recommended region copies when all the others are ported too."""
+
+    transfer_s: float | None
+    h2d_bytes: int
+    d2h_bytes: int
+
+
 class Advice(Struct, frozen=True):
     why_not: WhyNot | None  # None for the head of a recommended region
     reason: str | None
     estimate: Estimate | None
     transfers: list[Transfer] | None = None  # one for each object that it uses
     tips: list[Tip] = []
+    in_port: CopyShare | None = None
 
 
 class LibraryAdvice(Struct, frozen=True):

@@ -23,6 +23,7 @@ class ProfiledLaunch(Struct, frozen=True):
     simd_use: float
     requests: int  # instructions on global memory
     bytes: dict[Level, int]
+    sector_bytes: int | None = None  # of the sectors that the requests touch
 
     is_group_size_assumed: ClassVar[bool] = False
 

@@ -13,6 +13,10 @@ __global__ void saxpy(float a, const float *x, float *y) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     y[i] = a * x[i] + y[i]; // the line of saxpy
 }
+__global__ void strided_saxpy(float a, const float *x, float *y) {
+    int i = 8 * (blockIdx.x * blockDim.x + threadIdx.x);
+    y[i] = a * x[i] + y[i]; // the strided line
+}
 __device__ double step(double sum, double x) {
     return fma(sum, x, 0.5);
 }
@@ -65,6 +69,11 @@ static void once() {
     saxpy<<<LARGE / THREADS, THREADS>>>(2, x, y);
 }
 
+static void strided() {
+    for (int i = 0; i < 400; i++)
+        strided_saxpy<<<LARGE / 8 / THREADS, THREADS>>>(2, x, y);
+}
+
 static void awkward() {
     float *pinned, *managed;
     cudaHostAlloc(&pinned, 4096, 0), cudaMallocManaged(&managed, 4096);
@@ -109,7 +118,7 @@ int main(int, char **argv) {
     cudaMemset(x, 0x3f, LARGE * sizeof *x), cudaMemset(y, 0, LARGE * sizeof *y);
     cudaDeviceSynchronize();
 #define SCENE(name) if (!strcmp(argv[1], #name)) name()
-    SCENE(known); SCENE(once); SCENE(awkward); SCENE(many);
+    SCENE(known); SCENE(once); SCENE(strided); SCENE(awkward); SCENE(many);
     float first = 0;
     int status = cudaDeviceSynchronize() || cudaMemcpy(&first, y, 4, cudaMemcpyDeviceToHost);
     if (FILE *log = argv[2] ? fopen(argv[2], "a") : nullptr)

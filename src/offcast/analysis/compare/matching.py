@@ -10,7 +10,7 @@ from typing import Literal
 from offcast.analysis.selection import naming
 from offcast.errors import UsageError
 from offcast.result.diagnosis import Task
-from offcast.result.forecast import Estimate, Forecast
+from offcast.result.forecast import CopyShare, Estimate, Forecast
 from offcast.result.profile import Profile, Region
 
 Evidence = Literal["given", "name-and-shape", "name", "order", "shape", "only-one"]
@@ -32,6 +32,7 @@ class Loop:
 
     regions: list[Region] = field(default_factory=list)
     estimates: list[Estimate] = field(default_factory=list)
+    copies: list[CopyShare | Estimate] = field(default_factory=list)
     is_recommended: bool = False
     nest: set[int] = field(default_factory=set)  # its regions, and those around them
 
@@ -54,6 +55,7 @@ def source_loops(profile: Profile, forecast: Forecast) -> list[Loop]:
             loop = loops[region.function, region.file, region.line or region.address]
             loop.regions.append(region)
             loop.estimates.append(advice.estimate)
+            loop.copies.append(advice.in_port or advice.estimate)
             loop.is_recommended |= advice.why_not is None
             around: int | None = region.id
             while around is not None:

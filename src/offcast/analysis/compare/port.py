@@ -16,6 +16,7 @@ from offcast.result.trace_store import Trace
 Term = Literal["kernels", "transfers", "launches", "host"]
 # A term is off if its error is this share of the predicted total.
 _NOTABLE_ERROR = 0.1
+_ROUNDING_S = 1e-9
 _ON_DEVICE: tuple[Cause, ...] = "kernels", "transfers", "launches", "turns"
 
 
@@ -79,8 +80,11 @@ def _ported(loop: Loop | None, task: Task | None, evidence: Evidence | None) -> 
     def figure(name: str, measured: float | None) -> Figure:
         return Figure(_sum(getattr(e, name) for e in loop.estimates) if loop else None, measured)
 
+    def copied(name: str, measured: float | None) -> Figure:
+        return Figure(_sum(getattr(c, name) for c in loop.copies) if loop else None, measured)
+
     kernel_s = figure("kernel_s", None if not task or task.untimed else task.compute_s)
-    transfer_s = figure("transfer_s", task.h2d_s + task.d2h_s if task else None)
+    transfer_s = copied("transfer_s", task.h2d_s + task.d2h_s if task else None)
     first = loop.regions[0] if loop else None
     return PortedRegion(
         regions=sorted(loop.ids) if loop else [],
@@ -94,8 +98,8 @@ def _ported(loop: Loop | None, task: Task | None, evidence: Evidence | None) -> 
         launches=figure("launches", task.count if task else None),
         kernel_s=kernel_s,
         transfer_s=transfer_s,
-        h2d_bytes=figure("h2d_bytes", task.h2d_bytes if task else None),
-        d2h_bytes=figure("d2h_bytes", task.d2h_bytes if task else None),
+        h2d_bytes=copied("h2d_bytes", task.h2d_bytes if task else None),
+        d2h_bytes=copied("d2h_bytes", task.d2h_bytes if task else None),
         off_term=_off_term({"kernels": kernel_s, "transfers": transfer_s}),
     )
 
@@ -106,7 +110,8 @@ def _terms(forecast: Forecast, trace: Trace, startup_s: float) -> dict[Term, Fig
     kernels_s = sum(e.kernel_s for e in heads) + sum(call.kernel_s or 0 for call in calls)
     launches_s = sum(e.launch_s for e in heads)
     # Regions' own copies add up to more than the program's, where neighbours share them.
-    copies_s = max(0, forecast.accelerated_estimated_s - kernels_s - launches_s)
+    copies_s = forecast.accelerated_estimated_s - kernels_s - launches_s
+    copies_s = copies_s if copies_s > _ROUNDING_S else 0
     has_copies = all(e.transfer_s is not None for e in heads)
     found, causes = trace.diagnosis, trace.diagnosis.causes_s
     offloaded_s = sum(causes.get(cause, 0) for cause in _ON_DEVICE)

@@ -1,4 +1,4 @@
-"""What a replay would be after the fix that a rule advises. The model then gives the saving."""
+"""What a launch would be after the fix that a rule advises. The model then gives the saving."""
 
 from collections.abc import Iterator
 from math import prod
@@ -9,15 +9,20 @@ from msgspec.structs import replace
 from offcast.analysis.units import percent
 from offcast.devices.device import Device
 from offcast.model.flows import access_of, granules
-from offcast.result.kernels import Replay, Sharing
+from offcast.result.kernels import Counted, Replay, Sharing
 from offcast.result.memory import Footprint, ObjectUse
+from offcast.result.profiled import ProfiledLaunch
 from offcast.result.workload import Stream, Work
 
 _MOST_USED_SHARE = 0.5
+_BE_NEIGHBOURS = (
+    "Give neighbouring work-items neighbouring elements: swap the dimensions of the launch or of "
+    "the array, split an array of structures into arrays, or go through a tile in local memory."
+)
 
 
 class Fix(NamedTuple):
-    replay: Replay  # after it
+    launch: Counted  # after it
     line: int | None
     message: str  # follows the kernel's name
     advice: str
@@ -90,9 +95,26 @@ def coalesced(replay: Replay, device: Device) -> Iterator[Fix]:
         f"{percent(used_share(worst, device))} of the memory that it touches."
         + f" Its accesses to {', '.join(f'`{name}`' for name in others)} are strided too."
         * bool(others),
-        "Give neighbouring work-items neighbouring elements: swap the dimensions of the launch or "
-        "of the array, split an array of structures into arrays, or go through a tile in local "
-        "memory.",
+        _BE_NEIGHBOURS,
+    )
+
+
+def coalesced_requests(launch: ProfiledLaunch, device: Device) -> Iterator[Fix]:
+    """From counters, which tell neither the array nor a stride from a gather."""
+    asked = launch.work.load_bytes + launch.work.store_bytes - launch.bytes["local"]
+    # A request of few lanes touches a whole sector, however they lie.
+    least = max(asked, launch.requests * access_of(device).sector_bytes)
+    if not launch.sector_bytes or least > _MOST_USED_SHARE * launch.sector_bytes:
+        return
+    moved = launch.bytes | {"l1": max(least, launch.bytes["l1"] - launch.sector_bytes + least)}
+    for level in "l2", "dram":
+        moved[level] = min(moved[level], moved["l1"] + moved["sampler"])
+    yield Fix(
+        replace(launch, bytes=moved),
+        None,
+        f"uses {percent(asked / launch.sector_bytes)} of the global memory that its accesses "
+        "touch, so neighbouring threads are far apart in it.",
+        f"{_BE_NEIGHBOURS} If the addresses come from an index, sort that.",
     )
 
 

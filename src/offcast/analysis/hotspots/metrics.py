@@ -28,7 +28,7 @@ from offcast.result.kernel_metrics import (
     Path,
     Rate,
 )
-from offcast.result.kernels import Counted, KernelCounts, Replay
+from offcast.result.kernels import Counted, KernelCounts
 from offcast.result.profiled import ProfiledLaunch
 
 _TOLERANCE = 1.05  # of a peak, which is itself a measurement
@@ -41,21 +41,15 @@ _NO_SAMPLER_PEAK = "the device file has no peak for the sampler"
 
 
 class ModelledLaunch(NamedTuple):
-    replay: Replay
+    """A launch that was counted in either way, and those that it stands for."""
+
+    launch: Counted
     times: int
     model: LaunchModel
 
     @property
     def seconds(self) -> float:
         return self.times * self.model.estimate.kernel_s
-
-
-class _Part(NamedTuple):
-    """A launch that was counted in either way, and those that it stands for."""
-
-    launch: Counted
-    times: int
-    model: LaunchModel
 
 
 def why_not_modelled(counts: KernelCounts, device: Device | None) -> str | None:
@@ -78,8 +72,8 @@ def disagreement(modelled_s: float, measured_s: float) -> str | None:
 
 def modelled_launches(counts: KernelCounts, device: Device) -> list[ModelledLaunch]:
     return [
-        ModelledLaunch(replay, sum(replay.launches.values()), model_launch(replay, device))
-        for replay in counts.replays
+        ModelledLaunch(one, sum(one.launches.values()), model_launch(one, device))
+        for one in counts.counted
     ]
 
 
@@ -153,7 +147,7 @@ def _bandwidth(moved: float, seconds: float, peak: float | None, busy_s: float |
 
 
 def _levels(
-    parts: list[_Part], counts: KernelCounts, seconds: float, device: Device
+    parts: list[ModelledLaunch], counts: KernelCounts, seconds: float, device: Device
 ) -> dict[Path, Bandwidth]:
     limits, moved = peaks(device), dict[Path, float]()
     for level in "local", "l1", "l2", "dram":
@@ -196,7 +190,7 @@ def _simd_use(launch: Counted, device: Device) -> float:
 
 
 def _with_units(
-    base: KernelMetrics, parts: list[_Part], seconds: float, device: Device
+    base: KernelMetrics, parts: list[ModelledLaunch], seconds: float, device: Device
 ) -> KernelMetrics:
     """The model's issue term is the busiest unit's, and these are means over all units."""
     issuing_s = occupied_s = resident_s = lanes_s = 0.0
@@ -230,9 +224,7 @@ def _with_units(
 
 
 def _with_model(base: KernelMetrics, counts: KernelCounts, device: Device) -> KernelMetrics:
-    parts = [
-        _Part(one, sum(one.launches.values()), model_launch(one, device)) for one in counts.counted
-    ]
+    parts = modelled_launches(counts, device)
     by_bound = {part.model.estimate.bounded_by: 0.0 for part in parts}
     for part in parts:
         by_bound[part.model.estimate.bounded_by] += part.times * part.model.estimate.kernel_s

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offcast.analysis.hotspots.fixes import Fix, coalesced, with_sub_groups
+from offcast.analysis.hotspots.fixes import Fix, coalesced, coalesced_requests, with_sub_groups
 from offcast.analysis.hotspots.launches import launch_of_replay
 from offcast.analysis.hotspots.metrics import (
     ModelledLaunch,
@@ -29,6 +29,7 @@ from offcast.devices.device import Device
 from offcast.model.replayed import model_launch
 from offcast.result.diagnosis import Place, Recommendation
 from offcast.result.kernels import KernelCounts, Replay
+from offcast.result.profiled import ProfiledLaunch
 from offcast.result.timeline import Kind, Timeline
 
 _FIXES: dict[str, Callable[[Replay, Device], Iterator[Fix]]] = {
@@ -47,17 +48,25 @@ class _Gain(NamedTuple):
     advice: str
 
 
+def _gain(rule: str, part: ModelledLaunch, fix: Fix, device: Device) -> _Gain:
+    """With its launch: a kernel that is shorter than that gains nothing by shrinking."""
+    once_s = part.model.estimate.total_s - model_launch(fix.launch, device).estimate.total_s
+    return _Gain(rule, part.times * once_s, *fix[1:])
+
+
 def _gains(part: ModelledLaunch, device: Device, is_own: bool) -> Iterator[_Gain]:
+    if isinstance(part.launch, ProfiledLaunch):
+        for fix in coalesced_requests(part.launch, device):
+            yield _gain("uncoalesced-access", part, fix, device)
+        return
     for rule, fixes in _FIXES.items():
-        for fix in fixes(part.replay, device):
-            # With its launch: a kernel that is shorter than that gains nothing by shrinking.
-            once_s = part.model.estimate.total_s - model_launch(fix.replay, device).estimate.total_s
-            yield _Gain(rule, part.times * once_s, *fix[1:])
+        for fix in fixes(part.launch, device):
+            yield _gain(rule, part, fix, device)
     # On its own GPU the trace has run these, and knew which launches overlap.
     if not is_own and part.model.estimate.kernel_s >= SHORTEST_NS / 1e9:
         gpu = Gpu(device, residency_of(device), device.shape.units)
         for rule, judge in JUDGES.items():
-            if waste := judge(launch_of_replay(part.replay), gpu):
+            if waste := judge(launch_of_replay(part.launch), gpu):
                 advice = f"{waste.fix} {_SIZED_ELSEWHERE}"
                 yield _Gain(rule, waste.share * part.seconds, None, waste.message, advice)
 
@@ -94,6 +103,8 @@ class _Run:
 
 
 def _place(counts: KernelCounts, line: int | None) -> Place:
+    if counts.sampled and (hottest := next(iter(counts.sampled.lines), None)):
+        return Place(counts.name, hottest.file, hottest.line)
     files = (one.file for one in counts.lines if one.line == line and one.traffic)
     return Place(counts.name, next(files, None), line)
 

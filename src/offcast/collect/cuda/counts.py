@@ -115,6 +115,7 @@ def _launch(one: _Measured) -> ProfiledLaunch:
         min(1, figures["lane_instructions"] / (_LANES * figures["instructions"])),
         round(figures["requests"]),
         _levels(figures),
+        round(_SECTOR_BYTES * figures["sectors"]),
     )
 
 

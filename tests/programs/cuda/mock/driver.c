@@ -147,7 +147,7 @@ static int launch(const cuLaunchKernel_params *p) {
                         strstr(p->f->name, "spin") ? *(uint64_t *)p->kernelParams[0] : SHORT_NS};
     uint64_t threads = (uint64_t)p->gridDimX * p->blockDimX;
     if (strstr(p->f->name, "saxpy"))
-        node.ns += 12 * threads / 3000;
+        node.ns += (strstr(p->f->name, "strided") ? 96 : 12) * threads / 3000;
     if (strstr(p->f->name, "horner"))
         node.ns += 2 * (node.rounds = *(int *)p->kernelParams[0]) * threads / 33000;
     CUgraph graph = real(p->hStream)->capture;

@@ -97,6 +97,7 @@ static double value_of(const char *metric, const struct mock_kernel *kernel) {
     int is_horner = !!strstr(kernel->name, "horner");
     double threads = kernel->threads, instructions = 16 + kernel->rounds;
     double bytes = threads * (is_horner ? 8 : 12), cycles = 1000 * kernel->ns;
+    double touched = bytes * (strstr(kernel->name, "strided") ? 8 : 1);
     const struct {
         const char *part;
         double value;
@@ -110,9 +111,9 @@ static double value_of(const char *metric, const struct mock_kernel *kernel) {
         {"bytes_mem_global.", bytes},
         {"bytes_mem_global_op_st.", threads * (is_horner ? 8 : 4)},
         {"executed_op_global.", threads * (is_horner ? 1 : 3) / 32},
-        {"_sectors_", bytes / 32},
-        {"dram__bytes.", bytes},
-        {"l1tex__t_bytes.", bytes},
+        {"_sectors_", touched / 32},
+        {"dram__bytes.", touched},
+        {"l1tex__t_bytes.", touched},
         {"time_duration", kernel->ns},
         {"cycles_elapsed", cycles},
         {"smsp__cycles_active", 0.9 * cycles},
