@@ -21,7 +21,8 @@ _TO_IR = (
     "-target spir64 -emit-llvm -fno-unroll-loops -fno-vectorize -fno-slp-vectorize "
     "-cl-kernel-arg-info"
 )
-_TO_PTX = "-target nvptx64-nvidia-nvcl -fno-verbose-asm"
+# clang 14 can crash as it writes whole tables of lines into PTX.
+_TO_PTX = "-target nvptx64-nvidia-nvcl -fno-verbose-asm -gline-directives-only"
 # Slower than clang's table of built-in functions, which lacks some, such as vload_half.
 _WHOLE_HEADER = "-cl-no-stdinc -Xclang -finclude-default-header"
 _TO_LIBRARY = "-shared -nostdlib -fPIC -ffreestanding -fno-math-errno -fwrapv -w -march=native -O1"
