@@ -8,6 +8,7 @@
 #include "cuda/profiling.h"
 #include "cuda/queues.h"
 #include <errno.h>
+#include <string.h>
 
 enum { MOST_FUNCTIONS = 2048 };
 
@@ -17,6 +18,7 @@ static bool has_stopped;
 static __thread struct {
     struct call *outermost;
     uint32_t depth;
+    bool has_reached_driver;
     bool is_handling; /* then the calls are our own */
 } this_thread;
 
@@ -26,6 +28,7 @@ static void begin(struct function *function, const struct api_event *event) {
             function->name = trace_text(function->text);
         uint32_t about = function->is_launch ? (uint32_t)(uintptr_t)event->kernel_name : 0;
         activity_note_call(event->correlation);
+        this_thread.has_reached_driver = false;
         this_thread.outermost = trace_call_begin(API_CUDA, function->role, function->name, about);
         if (function->role == ROLE_SUBMIT)
             this_thread.outermost->correlation = event->correlation;
@@ -46,6 +49,10 @@ static void end(const struct function *function, const struct api_event *event) 
     if (--this_thread.depth)
         return;
     call->flags |= has_failed ? CALL_FAILED : 0;
+    /* The runtime answers a copy or fill of nothing by itself. */
+    if (call->role == ROLE_SUBMIT && !has_failed && !this_thread.has_reached_driver &&
+        strstr(function->text, "Mem"))
+        call->role = ROLE_OTHER;
     trace_call_end(call);
 }
 
@@ -55,6 +62,7 @@ static void handle(uint32_t domain, uint32_t id, const void *event) {
         if (((const struct api_event *)event)->site == SITE_ENTER) {
             profiling_enter(function, event);
             begin(function, event);
+            this_thread.has_reached_driver |= domain == DOMAIN_DRIVER;
         } else {
             end(function, event);
             profiling_exit(function, event);

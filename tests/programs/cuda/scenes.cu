@@ -106,6 +106,7 @@ static void copies() {
     cudaMemcpy2D(a, 1024, host, 700, 700, 10, cudaMemcpyHostToDevice);
     cudaMemcpyAsync(host, pinned, 7500, cudaMemcpyDefault);
     cudaMemcpyAsync(a, host, 0, cudaMemcpyHostToDevice);
+    cuMemcpyAsync((CUdeviceptr)a, (CUdeviceptr)host, 0, nullptr);
     cudaMemcpy(a, nullptr, 8000, cudaMemcpyHostToDevice);
     cudaFree(b);
 }

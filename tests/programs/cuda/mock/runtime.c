@@ -109,7 +109,7 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpy
                                : cuMemcpy(DEVICE(to), DEVICE(from), bytes))
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
-    CALL(cudaMemcpyAsync_v3020, cuMemcpyAsync(DEVICE(to), DEVICE(from), bytes, stream))
+    CALL(cudaMemcpyAsync_v3020, bytes ? cuMemcpyAsync(DEVICE(to), DEVICE(from), bytes, stream) : 0)
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind)
     CALL(cudaMemcpy2D_v3020,
