@@ -43,3 +43,10 @@ def test_a_loop_that_is_called_twice_keeps_its_data_in_between(tmp_path):
     assert len(calls) == 2
     for key in "h2d_bytes", "d2h_bytes":
         assert sum(region["estimate"][key] for region in calls) == 8 * 1_000_000
+
+
+def test_a_buffer_that_a_long_first_step_fills_is_not_copied_in(tmp_path):
+    program = build(tmp_path, "too_long_buffers.c")
+    result = collect(tmp_path, program, 150, options=["--accuracy", "medium"])
+    estimate = result.region_at("too_long_buffers.c", "// blur")["estimate"]
+    assert estimate["h2d_bytes"] == 4 * 1000 * 1000

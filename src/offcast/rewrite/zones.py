@@ -89,8 +89,13 @@ class Zones:
         zone = {block for parts in loop.rounds.values() for part in parts for block in part}
         straight = {place for place, _ in loop.iterations if 0 <= place < len(self._graph.blocks)}
         straight -= zone
-        for level in set(loop.levels.values()) - loop.rounds.keys():
+        levels = set(loop.levels.values())
+        for level in levels - loop.rounds.keys():
             seeds = {block for block in straight if level is None or block in level.blocks}
+            # An iteration that the loop around it leaves over is an entry of its own.
+            for inner in filter(None, levels - {level}):
+                if level is None or inner.header in level.blocks:
+                    seeds -= inner.blocks
             for copy in (copy for copy in loop.copies if loop.levels[copy] is level):
                 seeds |= copy.outermost_in(level).blocks
             zone |= self._forest.between(seeds, level)

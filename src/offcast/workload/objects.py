@@ -1,9 +1,11 @@
 """Tells the program's data objects apart, and names them."""
 
+import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from offcast.binary import names
@@ -21,6 +23,7 @@ from offcast.workload.trace import Trace
 
 # Less than this is a few scalars, which a kernel takes as arguments.
 SMALLEST_BYTES = 256
+_GROWS_VECTOR = re.compile(r"_M_realloc_(insert|append)|_back_slow_path")
 _LEAVES_UNDEFINED = ("malloc", "_Znw", "_Zna", "aligned_alloc", "posix_memalign", "memalign")
 
 
@@ -48,12 +51,17 @@ class ObjectTable:
         self._ids: dict[Hashable, int] = {}
         self._found: list[_Found] = []
         self._pooled: set[Hashable] = set()
+        self._reach: Counter[tuple[str, int]] = Counter()  # into the blocks of each allocation
+        self._has_spare_room = cache(self._is_grown_vector)
         touched: defaultdict[int, set[tuple[int, int, int]]] = defaultdict(set)
         for visit in trace.visits:
             for tally in visit.tallies:
                 raw = tally.object
                 if raw.kind == HEAP and raw.instance == POOLED:
                     self._pooled.add(self._site(visit.process, raw) or raw.origin)
+                elif raw.kind == HEAP and raw.low <= tally.low <= tally.high <= raw.high:
+                    key = visit.process, raw.origin
+                    self._reach[key] = max(self._reach[key], tally.high - raw.low)
                 elif raw.kind == STACK:
                     base = _frame_address(raw)
                     touched[raw.origin].add((tally.low - base, tally.high - base, base))
@@ -71,6 +79,9 @@ class ObjectTable:
             origin = found.site or raw.origin
             found.is_scattered = origin in self._pooled or raw.instance == POOLED
             key = HEAP, origin, POOLED if found.is_scattered else raw.instance
+            if found.site and self._has_spare_room(found.site):
+                reach = min(found.size_bytes, self._reach[process, raw.origin])
+                found.size_bytes = max(reach, found.size_bytes // 2)  # it grew by doubling
         elif raw.kind == OTHER:
             key, found.is_scattered = OTHER, True
         elif raw.kind == STACK:
@@ -132,6 +143,14 @@ class ObjectTable:
             found.is_scattered,
             found.blocks,
             is_undefined or raw.kind == STACK,
+        )
+
+    def _is_grown_vector(self, site: tuple[int, int]) -> bool:
+        """A port copies a vector's elements, and not the room that it has for more."""
+        return any(
+            _GROWS_VECTOR.search(symbol or "")
+            for _, function, address in self._calls(site)
+            for symbol in (function.symbol, *(f.symbol for f in function.locate(address)[1].frames))
         )
 
     def _site(self, process: str, raw: RawObject) -> tuple[int, int] | None:

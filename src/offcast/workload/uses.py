@@ -147,6 +147,10 @@ class LoopUses:
         read, written = use.read_bytes * max(1, reads), use.written_bytes * max(1, writes)
         size = self._objects.size_bytes(use.object)
         fills = not (own.read_bytes or use.read_bytes) and abs(written - size) < 1
+        # Two buffers may take turns, so that only later entries read it.
+        first = next((found[use.object] for found in self._entries if use.object in found), None)
+        is_first_only_written = bool(first and first.written_bytes and not first.loads)
+        fills_first = is_first_only_written and abs(use.written_bytes * repeats - size) < 1
         return ObjectUse(
             use.object,
             min(own.first_at, use.first_at),
@@ -154,7 +158,7 @@ class LoopUses:
             min(size, max(own.read_bytes, read)),
             max(own.write_share, min(1, writes)),
             min(size, max(own.written_bytes, written)),
-            overwrites_first=fills,
+            overwrites_first=fills or fills_first,
             overwrites_always=fills,
             footprints={
                 window: footprint for window, footprint in own.footprints.items() if window
