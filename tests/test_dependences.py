@@ -9,6 +9,7 @@ from support import AMD, CPU_FLAGS, INTEL, PROGRAMS, build, collect, offcast, re
 
 SUITE = sorted(path.name for path in (PROGRAMS / "verdicts").iterdir())
 LEVELS = {"O2": ["-O2"], "native": INTEL}
+ACCURACY_PROGRAMS = Path(__file__).parents[1] / "benchmarks/accuracy/programs"
 MEDIUM = ["--accuracy", "medium"]
 # A compiler may keep an array's element in a register, or a scalar in memory.
 SAME_CAUSE = {"memory": "data", "register": "data"}
@@ -130,9 +131,32 @@ def test_a_start_speaks_for_callees_that_store_only_to_an_iterations_own_arrays(
 
 
 def test_a_constant_that_clang_reloads_on_some_paths_is_no_recurrence(tmp_path):
-    source = Path(__file__).parents[1] / "benchmarks/accuracy/programs/optical_flow.c"
+    source = ACCURACY_PROGRAMS / "optical_flow.c"
     result = collect(tmp_path, build(tmp_path, source, compiler="clang"), 64, options=MEDIUM)
     assert [r["dependency"] for r in result.regions_at(source, "kernel:")] == ["parallel"] * 2
+
+
+def test_a_window_that_slides_along_a_vector_is_no_recurrence(tmp_path):
+    for source, text, verdict in [
+        (ACCURACY_PROGRAMS / "median.c", "x < WIDTH - 2", "parallel"),
+        ("turning_lanes.c", "take turns", "carried"),
+    ]:
+        (folder := tmp_path / verdict).mkdir()
+        result = collect(folder, build(folder, source, compiler="clang"), options=MEDIUM)
+        assert result.region_at(source, text)["dependency"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "compiler", "flags"),
+    [("adam.c", "gcc", INTEL), ("motifs.c", "gcc", INTEL), ("binomial_tree.cpp", "clang++", [])],
+)
+def test_a_compilers_copies_of_an_access_cost_no_verdict(tmp_path, name, compiler, flags):
+    """They follow a call of sqrtf that is never made, or lie deep in an unrolled search, or have
+    become a call of memset."""
+    source = ACCURACY_PROGRAMS / name
+    result = collect(tmp_path, build(tmp_path, source, *flags, compiler=compiler), options=MEDIUM)
+    kernels = [n for n, text in enumerate(source.read_text().splitlines(), 1) if "kernel:" in text]
+    assert {r["dependency"] for r in result.regions if r["line"] in kernels} == {"parallel"}
 
 
 def test_an_unknown_loop_is_recommended_only_on_the_users_word(tmp_path):

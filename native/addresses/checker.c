@@ -218,7 +218,8 @@ static void touch_level(struct checker *checker, struct level *level, struct run
     uint32_t flags = flags_for(checker, level, site);
     bool is_own = site->function == checker->sites[level->loop].function;
     bool is_callees_store = !is_own && (site->flags & (WRITES | IN_FRAME)) == WRITES;
-    if ((is_own || is_callees_store) && !(site->flags & IN_FRAME) && !site->is_possible)
+    if ((is_own || is_callees_store) && !(site->flags & IN_FRAME) && !site->is_possible &&
+        !(site->traits & IS_UNROLLED))
         *(is_own ? &level->accesses_seen : &level->callee_sites_seen) +=
             is_first_in_entry(level, site->argument);
     /* A callee's frame begins and ends within one iteration. */

@@ -46,6 +46,7 @@ enum operation { SUM, PRODUCT, EXTREME, BITS_AND, BITS_OR, BITS_XOR };
 enum site_traits {
     IS_HOISTED = 1,  /* out of an inner loop, so it is no touch by the code around that */
     KEEPS_ORDER = 2, /* its value is put to use, so no lock makes an update of it */
+    IS_UNROLLED = 4, /* a later copy of a load of the source's, which the first copy speaks for */
 };
 
 struct site {

@@ -22,6 +22,7 @@ from offcast.rewrite.x86.accesses import (
 )
 
 _FRAME_WITH_ARRAYS_BYTES = 1024
+_EVERY_DEPTH = 0xFFFF
 _OPERATIONS = {
     Op.ADD: Operation.SUM,
     Op.MULTIPLY: Operation.PRODUCT,
@@ -34,6 +35,11 @@ _OPERATIONS = {
 
 def _operand(i: Instruction) -> tuple[int, int, int]:
     return i.memory_base, i.memory_index, i.memory_displacement
+
+
+def _calls_library(block: Block, i: Instruction) -> bool:
+    is_call = block.ending in (Ending.CALL, Ending.TAIL_CALL) and i.ip == block.instructions[-1].ip
+    return is_call and block.is_import
 
 
 class AccessSites:
@@ -69,22 +75,16 @@ class AccessSites:
             block.instructions[position],
             self._function.code.operations[block.index][position],
         )
-        is_call = (
-            block.ending in (Ending.CALL, Ending.TAIL_CALL)
-            and position == len(block.instructions) - 1
-        )
-        found = (
-            call_accesses(block.callee)
-            if is_call and block.is_import
-            else self.touched_by(block, instruction)
-        )
+        found = self._made_by(block, instruction)
         is_scalar = operation.touches_frame and not self._has_arrays_in_frame
         if not found or (is_scalar and not self._loops.may_be_checked):
             return []
         site, ip = self._describe(block, instruction, operation.touches_frame), instruction.ip
-        site = site._replace(
-            traits=site.traits | Traits.IS_HOISTED * self._is_hoisted(block, position)
-        )
+        traits = Traits.IS_HOISTED * self._is_hoisted(block, position)
+        traits |= Traits.IS_UNROLLED * (ip in self._unrolled_loads)
+        site = site._replace(traits=site.traits | traits)
+        if _calls_library(block, instruction):  # its arguments are not followed
+            site = site._replace(uneven_for=_EVERY_DEPTH)
         if is_possible:
             found = list(map(as_possible, found))
             site = site._replace(overwrites_for=0, is_possible=True)
@@ -108,6 +108,32 @@ class AccessSites:
         origin = self._function.code.origins.of[block.index][position]
         loop = self._by_statements.get(origin.loops) if origin.loops else None
         return loop is not None and loop not in self._loops.in_zones[block.index]
+
+    @cached_property
+    def _unrolled_loads(self) -> set[int]:
+        """Those of a completely unrolled loop that run only after another from the same column."""
+        forest, later = self._forest, set()
+        firsts: dict[object, int] = {}
+        for block in forest.order:
+            owner = self._loops.owners.get(loop) if (loop := forest.innermost[block]) else None
+            depth = len(owner.sites) if owner else 0
+            for i, operation, origin in self._function.code.work([block]):
+                is_load = operation.load_bytes and not operation.store_bytes
+                if is_load and origin.frames and origin.frames[-1].column:
+                    first = firsts.setdefault((loop, origin.frames), block)
+                    is_unrolled = len(origin.loops) > depth
+                    if is_unrolled and first != block and forest.dominates(first, block):
+                        later.add(i.ip)
+        return later
+
+    def due_in_start(self, block: Block, i: Instruction) -> list[Access]:
+        """Those that a regular start must have made."""
+        return [] if i.ip in self._unrolled_loads else self._made_by(block, i)
+
+    def _made_by(self, block: Block, i: Instruction) -> list[Access]:
+        return (
+            call_accesses(block.callee) if _calls_library(block, i) else self.touched_by(block, i)
+        )
 
     @cached_property
     def _by_statements(self) -> dict[object, SourceLoop]:

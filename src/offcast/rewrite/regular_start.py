@@ -86,12 +86,16 @@ def _stores(accesses: list[Access]) -> int:
     return sum(bool(access.flags & Flags.WRITES) for access in accesses)
 
 
+def _is_move(call: Block) -> bool:
+    return call.is_import and bool(names.block_move(call.callee))
+
+
 def _callee_sites(module: Module, blocks: list[Block]) -> _CalleeSites | None:
     """Whether they ever ran or not. None if some callee's code cannot be read."""
     pending, seen = [block for block in blocks if block.ending is Ending.CALL], set()
     calls = stores = 0
     for call in pending:
-        if names.math_call(call.callee) or names.never_returns(call.callee):
+        if names.math_call(call.callee) or names.never_returns(call.callee) or _is_move(call):
             continue
         calls += 1
         if call.target in seen:
@@ -108,8 +112,6 @@ def _callee_sites(module: Module, blocks: list[Block]) -> _CalleeSites | None:
                 stores += _stores(accesses_of(i))
             jumps_out = any(callee.graph.edges[edge].target == OUTSIDE for edge in block.out_edges)
             is_call = block.ending in (Ending.CALL, Ending.TAIL_CALL)
-            if is_call and block.is_import and names.block_move(block.callee):
-                stores += _stores(call_accesses(block.callee))
-            elif is_call or (jumps_out and block.ending is not Ending.HUB):
-                pending.append(block)
+            stores += _stores(call_accesses(block.callee)) if is_call and _is_move(block) else 0
+            pending += [block] * (is_call or (jumps_out and block.ending is not Ending.HUB))
     return _CalleeSites(calls, stores)

@@ -50,6 +50,7 @@ class Flags(IntFlag):
 class Traits(IntFlag):
     IS_HOISTED = 1
     KEEPS_ORDER = 2
+    IS_UNROLLED = 4
 
 
 class Operation(IntEnum):

@@ -54,7 +54,7 @@ class FunctionTracing:
         blocks = [self._graph.blocks[b] for b in self.loops.zones.of(loop).blocks if counts[b]]
         copies = [self.loops.carried(copy) for copy in loop.copies]
         return start_speaks_for_rest(
-            self.module, self.function, loop.site, blocks, copies, self.accesses.touched_by, words
+            self.module, self.function, loop.site, blocks, copies, self.accesses.due_in_start, words
         )
 
     def call_site(self, block: Block) -> int | None:

@@ -12,6 +12,7 @@ from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.fold.statements import (
     finds_extreme,
     only_chooses_best_index,
+    reads_nothing_it_keeps,
 )
 from offcast.binary.loops import MachineLoop
 from offcast.rewrite.layout import NODE_HEADER_BYTES
@@ -57,7 +58,7 @@ class WatchedLoops:
         self.may_be_checked = scalars is not None
         self.zones = Zones(function)
         self.owners = self.zones.owners
-        self._with_choices: dict[MachineLoop, Carried] = {}
+        self._settled: dict[MachineLoop, Carried] = {}  # with the help of the source
         self._watched: dict[SourceLoop, WatchedLoop] = {}
         self.between_copies: defaultdict[int, list[SourceLoop]] = defaultdict(list)
         self.moves: dict[int, WatchedLoop] = {}  # the loops that are one call, by its block
@@ -84,12 +85,17 @@ class WatchedLoops:
         if not loop:
             return self._carried_outside_loops
         carried, owner = self._scalars.of(loop), self.owners.get(loop)
-        if carried.choice and loop not in self._with_choices:
-            is_reduction = bool(
-                owner and only_chooses_best_index(self._function.code.origins, owner)
-            )
-            self._with_choices[loop] = carried.with_choice(is_reduction)
-        return self._with_choices.get(loop, carried)
+        if loop not in self._settled:
+            origins = self._function.code.origins
+            if carried.choice:
+                is_reduction = bool(owner and only_chooses_best_index(origins, owner))
+                carried = carried.with_choice(is_reduction)
+            if carried.sliding:
+                carried = carried.with_sliding(
+                    bool(owner and reads_nothing_it_keeps(origins, owner))
+                )
+            self._settled[loop] = carried
+        return self._settled[loop]
 
     @cached_property
     def _carried_outside_loops(self) -> Carried:

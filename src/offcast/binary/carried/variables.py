@@ -23,6 +23,8 @@ class Carried:
     is_understood: bool = True
     # A recurrence that only keeps or replaces its value, as the index of a maximum does.
     choice: tuple[int, int] | None = None
+    # One that only moves loaded values along a vector's lanes, as a stencil's window does.
+    sliding: tuple[int, int] | None = None
     # Accesses to memory that the check of addresses must treat specially.
     counting: set[int] = field(default_factory=set)
     reducing: set[int] = field(default_factory=set)
@@ -43,6 +45,12 @@ class Carried:
         if not is_reduction:
             return replace(self, recurrence=self.recurrence or self.choice)
         return replace(self, reduces=True, reducing=self.reducing | self.choosing)
+
+    def with_sliding(self, is_compilers_own: bool) -> "Carried":
+        """Only the source shows whether the lanes hold variables of its own."""
+        return (
+            self if is_compilers_own else replace(self, recurrence=self.recurrence or self.sliding)
+        )
 
 
 def find_carried(
@@ -198,9 +206,21 @@ class _Classifier:
             if dict(value.parts).get(variable) is Op.SELECT:
                 carried.choice = carried.choice or places
                 carried.choosing |= accesses
+            elif self._slides(variable):
+                carried.sliding = carried.sliding or places
+                carried.forwarded |= value.loaded_at
             else:
                 carried.recurrence = carried.recurrence or places
             carried.is_computable &= not value.is_data
+
+    def _slides(self, variable: Variable) -> bool:
+        value = self._finals[variable]
+        return (
+            isinstance(variable, int)
+            and bool(value.loaded_at)
+            and dict(value.parts).get(variable) is Op.COPY
+            and value.variables & self._finals.keys() <= self._counters | {variable}
+        )
 
     def _passes_on_load(self, variable: Variable, depth: int = 4) -> bool:
         """A stencil's window of loaded values moves along a chain of registers."""

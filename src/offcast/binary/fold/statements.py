@@ -15,6 +15,7 @@ _ASSIGNS = re.compile(r"\s*(?:[-+*/%&|^]|<<|>>)?=(?!=)")
 _HIDES_STORES = re.compile(
     r"\+\+\s*\w+\s*\[|--\s*\w+\s*\[|\]\s*(\+\+|--|\.)|->|[;{)]\s*\*|&\s*\w+\s*\[|\bcall\b"
 )
+_DECLARATION = re.compile(r"(?<=[;{}(])(?!else |return )(?:\w+ )+(?=[A-Za-z_])([^;]*)")
 _KEYWORDS = frozenset(("for", "if", "while", "abs", "min", "max", "real", "dble", "mod", "sign"))
 _PURE = _KEYWORDS | {"fabs", "fabsf", "labs"}
 _FORTRAN_EXTREME = re.compile(r"\b(m(ax|in)(val|loc)|norm2)\s*\(", re.IGNORECASE)
@@ -73,6 +74,31 @@ def only_chooses_best_index(origins: Origins, loop: SourceLoop) -> bool:
         and not re.search("|".join([*kept, _MAY_CHOOSE]), body)
         and not _calls_user_code(origins, loop)
     )
+
+
+def reads_nothing_it_keeps(origins: Origins, loop: SourceLoop) -> bool:
+    """Whether it assigns only to variables that it declares, and to arrays that it never reads."""
+    if not loop.site or loop.site.frame.fortran:
+        return False
+    body = _body(origins, loop.site)
+    if _HIDES_STORES.search(body) or re.search(r"\bstatic\b|[&*]\w+ =(?!=)", body):
+        return False
+    declared = {
+        re.split(r"\W", declarator)[0]
+        for declarators in _DECLARATION.findall(body)
+        for declarator in split_outside_brackets(declarators)
+    }
+    stores = [m[1] for m in _ELEMENT.finditer(body) if re.match(r"=(?!=)", body[m.end() :])]
+    unread = {
+        name for name in stores if len(re.findall(rf"\b{name}\b", body)) == stores.count(name)
+    }
+    while (plain := re.sub(r"\[[^\[\]=]*\]|\.\w+ ", "", body)) != body:
+        body = plain
+    assigned = re.findall(
+        rf"(\w*){_ASSIGNS.pattern}|(\w+) (?:\+\+|--)|(?:\+\+|--)(\w+)",
+        re.sub(r"(?<![<>])[<>!=]=", "<", body),
+    )
+    return {"".join(groups) for groups in assigned} <= (declared | unread) - {""}
 
 
 def _body(origins: Origins, site: LoopSite) -> str:

@@ -246,6 +246,8 @@ class _PassCopier(TracingCopier):
         loop, operations = self._loop, self._probes.function.code.operations
         later, reported = loop.order[loop.order.index(index) + 1 :], 0
         for side in takewhile(lambda block: block not in loop.spine, later):
+            if side in self._graph.errno_paths:  # its accesses are copies of the usual path's
+                continue
             block = self._graph.blocks[side]
             for position, i in enumerate(block.instructions):
                 if not operations[side][position].touches_frame:
