@@ -109,7 +109,7 @@ def test_only_a_regular_start_speaks_for_an_entry_that_is_too_long(tmp_path, lev
     result = collect(tmp_path, build(tmp_path, "too_long.c", *LEVELS[level]), "8", options=MEDIUM)
     found = result.region_at("too_long.c", "independent rows")["dependence"]
     assert found["verdict"] == "parallel"
-    assert found["checked_entries"] == 1 or 4 <= found["checked_passes"] <= 1200
+    assert found["checked_entries"] == 1 or 3 <= found["checked_passes"] <= 1200
     for trap in "reads ahead", "wraps round", "goes back once":
         assert result.region_at("too_long.c", trap)["dependency"] in ("carried", "unknown")
 
@@ -134,6 +134,15 @@ def test_a_constant_that_clang_reloads_on_some_paths_is_no_recurrence(tmp_path):
     source = ACCURACY_PROGRAMS / "optical_flow.c"
     result = collect(tmp_path, build(tmp_path, source, compiler="clang"), 64, options=MEDIUM)
     assert [r["dependency"] for r in result.regions_at(source, "kernel:")] == ["parallel"] * 2
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_clangs_idioms_and_pure_library_functions_hide_no_verdict(tmp_path, level):
+    source = "clang_idioms.c"
+    program = build(tmp_path, source, *LEVELS[level], compiler="clang")
+    result = collect(tmp_path, program, options=MEDIUM)
+    for verdict, text in re.findall(r"// (\w+)(: .*)", (PROGRAMS / source).read_text()):
+        assert result.region_at(source, verdict + text)["dependency"] == verdict, text
 
 
 def test_a_window_that_slides_along_a_vector_is_no_recurrence(tmp_path):

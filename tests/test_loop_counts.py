@@ -41,7 +41,8 @@ def test_an_unrolled_nest_may_leave_no_iteration_over(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "compiler"), [("widths.c", "clang"), ("widths.f90", "gfortran")]
+    ("source", "compiler"),
+    [("widths.c", "clang"), ("widths.f90", "gfortran"), ("complex_rows.cpp", "g++")],
 )
 def test_repeated_operations_are_not_taken_for_iterations(tmp_path, source, compiler):
     result = collect(tmp_path, build(tmp_path, source, *AMD, compiler=compiler))

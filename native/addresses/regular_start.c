@@ -3,7 +3,7 @@
 #include "addresses/words.h"
 #include "probe/objects.h"
 
-enum { FEWEST_ITERATIONS = 4, KNOWN_OBJECTS = 32 };
+enum { FEWEST_ITERATIONS = 3, KNOWN_OBJECTS = 32 };
 
 static uint64_t changed_words(const struct cell *cell) {
     return cell->earlier.written | cell->now.written | cell->earlier.updated | cell->now.updated;

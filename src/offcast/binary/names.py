@@ -36,7 +36,7 @@ _MATH = re.compile(
     r"(?:_ZGV[a-e][NM](?P<lanes>\d+)\w*?_|__)?(?P<name>a?(?:sin|cos|tan)h?|sincos|atan2|exp(?:2|10|m1)?"
     r"|log(?:2|10|1p)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fmod|remainder|floor|ceil|trunc|l?l?round"
     r"|l?l?rint|nearbyint|fabs|fmin|fmax|fma|ldexp|frexp|modf|scalbn|copysign|[jy][01n]"
-    r"|c(?:abs|arg|exp|log|pow|sqrt|sin|cos))(?P<suffix>[fl]?)(?:_finite)?$"
+    r"|fdim|nextafter|i?logb|roundeven|c(?:abs|arg|exp|log|pow|sqrt|sinh?|cosh?|tanh?))(?P<suffix>[fl]?)(?:_finite)?$"
 )
 # What compilers call for an operation that the CPU has no instruction for.
 _HELPERS = {
@@ -49,7 +49,9 @@ _HELPERS = {
     "__divsc3": "cdivf",
 } | dict.fromkeys(("__divti3", "__udivti3", "__modti3", "__umodti3"), "div128")
 _KEEPS_NO_STATE = re.compile(
-    r"l*abs$|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
+    r"l*(abs|div)$|ffsl*$|__ctype_\w+_loc$|to(lower|upper)$|(__)?(isnan|isinf|finite|fpclassify)f?$"
+    r"|is(al(num|pha)|x?digit|lower|upper|space|punct|print)$"
+    r"|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
     r"|GOMP_(parallel|teams|barrier|single_start|loop_(?!ordered))"
     r"|__kmpc_(fork_(call|teams)|for_static|dispatch|barrier|global_thread_num|push_num)"
     r"|__kmpc_(end_)?reduce"

@@ -300,12 +300,21 @@ class OnePass:
             if len(before) < len(self._order) + _BLOCKS_BEFORE_LOOP:
                 earlier = self._graph.blocks[block].predecessors
                 before += [p for p in earlier if p not in self._members and p not in before]
-        return {
+        effects = (e for block in before[len(self._order) :] for _, e in self._effects(block))
+        copies = [effect for effect in effects if effect.op is Op.COPY]
+        held = {
             (register, effect.address.displacement)
-            for block in before[len(self._order) :]
-            for _, effect in self._effects(block)
-            if effect.op is Op.COPY and effect.address
+            for effect in copies
+            if effect.address
             for register in (*effect.sources, *effect.targets)
+        }
+        # An argument may be saved from the register that it came in, and kept in another.
+        return held | {
+            (target, offset)
+            for effect in copies
+            for register, offset in held
+            if not effect.address and effect.sources == (register,)
+            for target in effect.targets
         }
 
     def _step(self, block: int, ip: int, effect: Effect, state: State, is_call: bool) -> None:
@@ -338,6 +347,9 @@ class OnePass:
             (
                 self.uses.compared if op is Op.COMPARE and effect.is_ordering else self.uses.escaped
             ).add(variable)
+        if effect.op is Op.EXTREME:
+            parts = (part for source in sources for part in source.parts)
+            self.uses.compared.update(v for v, op in parts if isinstance(v, int) and op is Op.COPY)
         if effect.op is Op.SELECT and not effect.targets:
             self.conditions[block] = conditions[0]
             return

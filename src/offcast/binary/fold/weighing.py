@@ -149,13 +149,13 @@ class Weighing:
         common = gcd(*weights)
         if not span or common == 1 or loop.fixed_trips is not None:
             return
+        has_complex = "complex" in self._code.origins.file_text(loop.frames[-1].file).lower()
         if not all(
-            not c.children and self._code.is_packed(c.spine, self.selects) for c in self._copies
+            (has_complex or not copy.children) and self._code.is_packed(copy.spine, self.selects)
+            for copy in self._copies
         ):
             return
-        statements = span.statements
-        if "complex" in self._code.origins.file_text(loop.frames[-1].file).lower():
-            statements *= _PARTS_OF_COMPLEX_PRODUCT
+        statements = span.statements * (_PARTS_OF_COMPLEX_PRODUCT if has_complex else 1)
         merges = common <= min(statements, _MOST_MERGED_STATEMENTS)
         if merges or len(set(self.widths.values())) > 1 or weights.count(common) > rounds:
             # By custom, a bound in capitals is a constant from a header or the command line.

@@ -61,14 +61,16 @@ _SCALAR_MERGE = re.compile(
 # The registers that libm's functions take, unless that is one vector register. A complex number
 # fills two if its parts are doubles, and one if they are floats.
 _MATH_ARGUMENTS = {
-    r"(pow|atan2|hypot|fmod|fmin|fmax|remainder|copysign)f?|cpowf": {XMM0, XMM0 + 1},
-    r"c(abs|arg|exp|log|sqrt|sin|cos)": {XMM0, XMM0 + 1},
+    r"(pow|atan2|hypot|fmod|fmin|fmax|remainder|copysign|fdim|nextafter)f?|cpowf": {XMM0, XMM0 + 1},
+    r"c(abs|arg|exp|log|sqrt|(sin|cos|tan)h?)": {XMM0, XMM0 + 1},
     r"fmaf?": {XMM0, XMM0 + 1, XMM0 + 2},
     r"cpow|c(mul|div)f?": {XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3},
     r"(ldexp|scalbn|powi|[jy]n)f?": {XMM0, NUMBERS[Register.RDI]},
     r"popcount": {NUMBERS[Register.RDI]},
     r"div128": {NUMBERS[r] for r in (Register.RDI, Register.RSI, Register.RDX, Register.RCX)},
 }
+_FLOAT_MASKS = {code for code, name in MNEMONICS.items() if re.fullmatch("V?CMP[PS][SD]", name)}
+_UNORDERED = 3
 _ALL_ONES = re.compile(r"V?PCMPEQ|KXNOR")
 _NO_EFFECT = re.compile(r"NOP|PREFETCH|VZERO|ENDBR")
 
@@ -273,11 +275,25 @@ class CallEffects:
         return self._known[address]
 
 
+def _tests_for_nan(i: Instruction) -> bool:
+    last = i.op_count - 1
+    return (
+        i.mnemonic in _FLOAT_MASKS
+        and i.op_kind(last) == OpKind.IMMEDIATE8
+        and i.immediate8 == _UNORDERED
+        and i.op_register(last - 1) == i.op_register(last - 2)
+    )
+
+
 def block_effects(
     block: Block, frame: set[int], calls: CallEffects, outputs: Callable[[Block], list[Effect]]
 ) -> list[tuple[int, Effect]]:
     """Each with its instruction's address. `outputs` gives a callee's stores to the frame."""
     effects = [(i.ip, effect) for i in block.instructions if (effect := effect_of(i, frame))]
+    nan_tests = {i.ip for i in block.instructions if _tests_for_nan(i)}
+    if nan_tests and len(nan_tests) <= sum(effect.op is Op.EXTREME for _, effect in effects):
+        # Clang's fmax and fmin. Passing over a NaN does not make the order matter.
+        effects = [(ip, e._replace(sources=()) if ip in nan_tests else e) for ip, e in effects]
     if block.ending is Ending.CALL:
         set_up = {target for _, effect in effects for target in effect.targets}
         call, ip = calls.of(block, set_up), block.instructions[-1].ip
