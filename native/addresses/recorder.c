@@ -125,7 +125,7 @@ static void pass_through(struct recorder *recorder, uint32_t loop, uint64_t stac
     }
     for (size_t index = 1; index < recorder->visit_depth; index++)
         if (recorder->visits[index]->windows.is_open)
-            windows_enter(&recorder->visits[index]->windows, loop);
+            windows_enter(&recorder->visits[index]->windows, loop, innermost(recorder)->loop);
     if (recorder->depth < DEEPEST_LOOP)
         recorder->loops[recorder->depth++] =
             (struct running_loop){loop, 1, NULL, NULL, stack_pointer, false};

@@ -21,6 +21,14 @@ void windows_begin(struct windows *windows, uint64_t first_lines, uint64_t event
     clear_words(windows->stream_slots, sizeof windows->stream_slots);
 }
 
+static void begin_comparisons(struct stream *stream) {
+    stream->comparisons_left = 0;
+    for (unsigned i = 0; i < (stream->is_own ? 1 : COMPARISONS); i++) {
+        stream->comparisons[i].lane_count = 0;
+        stream->comparisons_left += stream->comparisons[i].repeats_left = stream->is_own ? 2 : 1;
+    }
+}
+
 static void open_window(struct windows *windows, uint64_t position, uint64_t events) {
     uint64_t lines =
         position ? (events - windows->opened_at_event) / EVENTS_FOR_A_LINE : windows->granted_lines;
@@ -38,14 +46,12 @@ static void open_window(struct windows *windows, uint64_t position, uint64_t eve
         clear_words(windows->footprints[i].granules, sizeof windows->footprints[i].granules);
     for (size_t i = 0; i < windows->stream_count; i++) {
         windows->streams[i].position = UINT64_MAX;
-        windows->streams[i].lane_count = 0;
-        windows->streams[i].comparisons_left = 2;
+        begin_comparisons(&windows->streams[i]);
     }
     for (size_t i = 0; i < windows->spread_count; i++) {
-        windows->spreads[i].entries = 0;
-        clear_words(windows->spreads[i].trips, sizeof windows->spreads[i].trips);
-        clear_words(windows->spreads[i].sums, sizeof windows->spreads[i].sums);
-        clear_words(windows->spreads[i].largest, sizeof windows->spreads[i].largest);
+        struct spread *spread = &windows->spreads[i];
+        spread->entry = spread->passed_trips = spread->most_entries = 0;
+        clear_words(spread->sums, sizeof spread->sums);
     }
 }
 
@@ -69,7 +75,7 @@ static void end_pass(struct windows *windows) {
             spread->sums[size] = 0;
         }
         clear_words(spread->trips, spread->most_entries * sizeof *spread->trips);
-        spread->entries = 0;
+        spread->entry = spread->passed_trips = 0;
     }
 }
 
@@ -81,7 +87,7 @@ static void close_window(struct windows *windows, uint64_t end) {
 
 void windows_limit(struct windows *windows, uint64_t events) {
     uint64_t taken = events - windows->opened_at_event;
-    if (taken > (windows->passes >= WIDEST_LANES ? USUAL_EVENTS : MOST_EVENTS)) {
+    if (taken > (windows->passes > WIDEST_LANES + 1 ? USUAL_EVENTS : MOST_EVENTS)) {
         close_window(windows, windows->position + 1);
         windows->next_event = events + PAUSE * taken;
     }
@@ -130,28 +136,37 @@ void windows_end(struct windows *windows, uint64_t position) {
     windows->is_open = false;
 }
 
-static struct spread *spread_for(struct windows *windows, uint32_t loop) {
+static struct spread *find_spread(struct windows *windows, uint32_t loop) {
     for (size_t index = 0; index < windows->spread_count; index++)
         if (windows->spreads[index].record.loop == loop)
             return &windows->spreads[index];
-    if (windows->spread_count == MOST_SPREADS)
-        return NULL;
-    struct spread *spread = &windows->spreads[windows->spread_count++];
-    clear_words(spread, sizeof *spread);
-    spread->record.loop = loop;
-    return spread;
+    return NULL;
 }
 
-void windows_enter(struct windows *windows, uint32_t loop) {
-    struct spread *spread = spread_for(windows, loop);
-    if (spread)
-        spread->most_entries = least(SPREAD_ENTRIES, most(spread->most_entries, ++spread->entries));
+void windows_enter(struct windows *windows, uint32_t loop, uint32_t outer_loop) {
+    struct spread *spread = find_spread(windows, loop), *outer = find_spread(windows, outer_loop);
+    if (!spread && windows->spread_count == MOST_SPREADS)
+        return;
+    if (!spread) {
+        spread = &windows->spreads[windows->spread_count++];
+        clear_words(spread, offsetof(struct spread, trips));
+        spread->record.loop = loop;
+    }
+    spread->entry = most(spread->entry + 1, outer && outer != spread ? outer->passed_trips : 0);
+    for (; spread->most_entries < least(SPREAD_ENTRIES, spread->entry); spread->most_entries++) {
+        spread->trips[spread->most_entries] = 0;
+        for (unsigned size = 0; size < SPREAD_SIZES; size++)
+            spread->largest[size][spread->most_entries] = 0;
+    }
 }
 
 void windows_add_trips(struct windows *windows, uint32_t loop, uint64_t trips) {
-    struct spread *spread = spread_for(windows, loop);
-    if (spread && spread->entries)
-        spread->trips[(spread->entries - 1) % SPREAD_ENTRIES] += trips;
+    struct spread *spread = find_spread(windows, loop);
+    if (!spread || !spread->entry)
+        return;
+    spread->passed_trips += trips;
+    if (spread->entry <= SPREAD_ENTRIES)
+        spread->trips[spread->entry - 1] += trips;
 }
 
 static struct footprint *footprint_for(struct windows *windows, const struct stream_record *of) {
@@ -184,9 +199,9 @@ static struct stream *stream_for(struct windows *windows, uint64_t address,
     stream->record.address = address;
     stream->footprint = footprint_for(windows, &stream->record);
     stream->position = UINT64_MAX;
-    stream->comparisons_left = 2;
     stream->is_own = place->is_own;
-    stream->is_indirect = !place->is_own && place->site->flags & IRREGULAR;
+    begin_comparisons(stream);
+    stream->spread = place->is_own ? NULL : find_spread(windows, place->loop);
     return stream;
 }
 
@@ -203,15 +218,14 @@ static void note_stride(struct stream *stream, int64_t stride, uint64_t weight) 
     stream->last_stride = stride;
 }
 
-static void compare_lanes(struct stream *stream, uint64_t weight) {
-    struct stream_record *record = &stream->record;
+static void compare_lanes(struct stream_record *record, const uint64_t *lanes, uint64_t weight) {
     unsigned most_alike = 0;
     for (unsigned lane = 0; lane < WIDEST_LANES; lane++) {
         uint64_t closest = UINT64_MAX; /* the bits that differ from the most alike lane before */
         unsigned alike = 1, earlier = lane;
         for (unsigned size = 0; size < LANE_SIZES; size++) {
             while (earlier > (lane & -size_of(size))) {
-                uint64_t apart = stream->lanes[lane] ^ stream->lanes[--earlier];
+                uint64_t apart = lanes[lane] ^ lanes[--earlier];
                 closest = least(closest, apart);
                 alike += !apart;
             }
@@ -225,17 +239,53 @@ static void compare_lanes(struct stream *stream, uint64_t weight) {
     record->most_alike += weight * most_alike;
 }
 
-static void note_lane(struct windows *windows, struct stream *stream, uint64_t address) {
-    stream->lanes[stream->lane_count++] = address;
-    if (stream->lane_count < WIDEST_LANES)
+static void note_lane(struct windows *windows, struct stream *stream, unsigned index,
+                      uint64_t address) {
+    struct comparison *comparison = &stream->comparisons[index];
+    stream->lanes[index][comparison->lane_count++] = address;
+    if (comparison->lane_count < WIDEST_LANES)
         return;
+    /* In an inner loop, a first trip that is even says nothing of the others. */
     if (stream->record.even_pairs < stream->record.pairs || !stream->record.stride ||
-        stream->is_indirect)
-        compare_lanes(stream, windows->weight);
-    stream->lane_count = 0;
+        !stream->is_own)
+        compare_lanes(&stream->record, stream->lanes[index], windows->weight);
+    comparison->lane_count = 0;
+    comparison->repeats_left--;
     stream->comparisons_left--;
-    stream->lane_trip =
-        ((windows->position * 0x9e3779b97f4a7c15u) >> 40) % most(1, stream->earlier_trips);
+}
+
+/* As an iteration first runs it, comparisons that have no lane yet pick their runs. */
+static void pick_runs(struct windows *windows, struct stream *stream) {
+    uint64_t trips = stream->earlier_trips, random = windows->position * 0x9e3779b97f4a7c15u >> 40;
+    for (unsigned i = 0; i < COMPARISONS; i++)
+        stream->comparisons[i].run = trips ? (i * trips + (random >> i) % trips) / COMPARISONS
+                                     : i   ? UINT64_MAX
+                                           : 0;
+}
+
+static void watch_lanes(struct windows *windows, struct stream *stream, const struct run *run) {
+    if (stream->is_own) {
+        note_lane(windows, stream, 0, run->address);
+        return;
+    }
+    uint64_t entry = stream->spread ? stream->spread->entry : 0;
+    if (entry != stream->entry)
+        stream->entry_trips = 0;
+    stream->entry = entry;
+    for (unsigned i = 0; i < COMPARISONS; i++) {
+        struct comparison *one = &stream->comparisons[i];
+        if (!one->lane_count) {
+            if (!one->repeats_left || one->run < stream->trips ||
+                one->run - stream->trips >= run->count)
+                continue;
+            one->entry = entry;
+            one->run_in_entry = stream->entry_trips + one->run - stream->trips;
+        }
+        uint64_t trip = one->run_in_entry - stream->entry_trips;
+        if (entry == one->entry && trip < run->count)
+            note_lane(windows, stream, i, run->address + trip * run->stride);
+    }
+    stream->entry_trips += run->count;
 }
 
 static void touch_lines(struct windows *windows, struct footprint *footprint, uint64_t low,
@@ -281,19 +331,23 @@ void windows_touch(struct windows *windows, const struct run *run,
         if (stream->position != UINT64_MAX) {
             int64_t moved = (int64_t)(run->address - stream->address);
             int64_t apart = (int64_t)(windows->position - stream->position);
-            note_stride(stream, apart == 1 ? moved : moved / apart, windows->weight * apart);
+            int64_t stride = apart == 1 ? moved : moved / apart;
+            /* An access that moves at all must not pass for one that stays. */
+            note_stride(stream, stride ? stride : (moved > 0) - (moved < 0),
+                        windows->weight * apart);
         }
         stream->position = windows->position;
         stream->address = run->address;
         stream->earlier_trips = stream->trips;
-        stream->trips = 0;
+        stream->trips = stream->entry_trips = 0;
+        if (stream->comparisons_left)
+            pick_runs(windows, stream);
     } else if (stream->trips == 1 && !stream->is_own) {
         stream->record.trip_stride =
             (int64_t)(run->address - stream->address) / (int64_t)most(1, place->pass_width);
     }
-    uint64_t trip = stream->is_own ? 0 : stream->lane_trip - stream->trips;
-    if (trip < run->count && stream->comparisons_left)
-        note_lane(windows, stream, run->address + trip * run->stride);
+    if (stream->comparisons_left)
+        watch_lanes(windows, stream, run);
     stream->trips += run->count;
     stream->record.executions += windows->weight * run->count;
 

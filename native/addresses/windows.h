@@ -9,8 +9,9 @@ enum {
     MOST_STREAMS = 512,
     MOST_FOOTPRINTS = 64,
     MOST_SPREADS = 16,
-    SPREAD_ENTRIES = 32,
+    SPREAD_ENTRIES = 256,
     WIDEST_LANES = 64,
+    COMPARISONS = 4, /* at once, each in its own part of an iteration */
     STREAM_SLOTS = 4 * MOST_STREAMS,
     LINE_SLOTS = 1 << 18,
 };
@@ -20,23 +21,34 @@ struct footprint {
     uint64_t granules[2][GRANULES]; /* in this window so far */
 };
 
+/* Neighbours' addresses at one trip of the inner loops. The first lane picks its `run`th access,
+ * and the others follow it to that entry of the inner loop and that run within it. */
+struct comparison {
+    uint64_t run, entry, run_in_entry;
+    uint32_t lane_count, repeats_left;
+};
+
 struct stream {
     struct stream_record record;
     struct footprint *footprint;
+    const struct spread *spread;   /* of the inner loop, if there is one */
     uint64_t position, address;    /* of the latest iteration that ran it, and its first access */
     uint64_t trips, earlier_trips; /* in that iteration, and in the one before */
-    uint64_t lane_trip;            /* at which lanes are compared */
+    uint64_t entry, entry_trips;   /* of the inner loop, at its latest access */
     int64_t last_stride;
-    uint32_t votes, lane_count, comparisons_left;
-    bool is_own, is_indirect; /* then a first trip that is even says nothing of the others */
-    uint64_t lanes[WIDEST_LANES];
+    uint32_t votes, comparisons_left;
+    bool is_own;
+    struct comparison comparisons[COMPARISONS];
+    uint64_t lanes[COMPARISONS][WIDEST_LANES];
 };
 
-/* Lanes wait for one another at the end of each entry, so entries are kept apart by their order. */
+/* Lanes wait for one another at the end of each entry. Entries are told apart by the trip of the
+ * loop around them, or else by their order. Only a pass's first ones are kept. */
 struct spread {
     struct spread_record record;
-    uint32_t entries, most_entries; /* in this pass, and in any */
-    uint64_t trips[SPREAD_ENTRIES], sums[SPREAD_SIZES], largest[SPREAD_SIZES][SPREAD_ENTRIES];
+    uint64_t entry, passed_trips; /* in this pass: its latest entry from 1, and all its trips */
+    uint32_t most_entries;        /* in any pass */
+    uint64_t sums[SPREAD_SIZES], trips[SPREAD_ENTRIES], largest[SPREAD_SIZES][SPREAD_ENTRIES];
 };
 
 struct windows {
@@ -76,7 +88,7 @@ void windows_pass(struct windows *windows, uint64_t position, uint64_t events);
 
 /* These are for an open window only. One that has cost too much is closed. */
 void windows_limit(struct windows *windows, uint64_t events);
-void windows_enter(struct windows *windows, uint32_t loop);
+void windows_enter(struct windows *windows, uint32_t loop, uint32_t outer_loop);
 void windows_touch(struct windows *windows, const struct run *run,
                    const struct access_place *place);
 void windows_add_trips(struct windows *windows, uint32_t loop, uint64_t trips);

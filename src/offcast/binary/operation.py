@@ -18,6 +18,7 @@ class Operation(NamedTuple):
     metered: bool = False
     atomic: bool = False
     touches_frame: bool = False  # a spill, or a local variable kept in memory
+    in_each_lane: int = 1  # the source's operations, where one instruction sums several
 
     @property
     def flop(self) -> int:

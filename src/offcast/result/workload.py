@@ -31,6 +31,10 @@ class Work(Struct, frozen=True, omit_defaults=True):
     atomics: int = 0
     io_calls: int = 0
     instructions: int = 0  # that the CPU ran, whatever they did
+    # Of `int64`, `int64_mul` and `int64_div`, those that only find addresses.
+    address_sums: int = 0
+    address_products: int = 0
+    address_divides: int = 0
 
     @classmethod
     def total(cls, parts: Iterable["Work"]) -> "Work":
@@ -86,11 +90,15 @@ class Stream(Struct, frozen=True, omit_defaults=True):
     stride_bytes: float | None  # between adjacent iterations of the kernel; the mean if it varies
     trip_stride_bytes: float | None = None  # between trips of the inner loop
     indirection: int = 1  # 2 if the address comes from another load
-    # Unless the stride is constant: the granules that a window touches at one trip, by their size.
+    # Unless all its strides are constant: the granules that a window touches at one trip, by size.
     granules_at_one_trip: dict[int, dict[int, float]] = {}
     line: int | None = None
     is_private: bool = False  # to an array that each iteration has for itself
     is_shared_update: bool = False  # one of the workload's `atomics`
+    # Between iterations of the other loops around it, by region: those inside the kernel's, and
+    # those that it is the whole body of. None where it is not constant; left out if not seen.
+    loop_strides: dict[int, float | None] = {}
+    hoisted_from: int | None = None  # the inner loop in which the source has these loads
 
 
 class Atomic(Struct, frozen=True):
@@ -114,6 +122,8 @@ class Workload(Struct, frozen=True, omit_defaults=True):
     has_fixed_trips: bool = False  # known to a compiler from the source
     # The source updates an array's element in each iteration, and the compiler used a register.
     has_sunk_store: bool = False
+    further_sunk_stores: int = 0
+    has_restrict: bool = False  # its function's pointers are said not to overlap
 
     # These need addresses or the order of events.
     uses: list[ObjectUse] | None = None

@@ -5,18 +5,23 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from offcast.binary.fold.source_loop import SourceLoop
 from offcast.result.memory import Touch
 from offcast.result.profile import Region
 from offcast.result.raw_memory import NO_LOOP, Saw, Visit
 from offcast.workload.counts import Context
+from offcast.workload.element_sizes import ElementSizes
 from offcast.workload.objects import ObjectTable
-from offcast.workload.streams import Inside, LoopStreams
+from offcast.workload.streams import Inside, LoopStreams, Seen
+from offcast.workload.strides import LoopStrides
 from offcast.workload.teams import as_by_one_thread
 from offcast.workload.trace import Trace
 from offcast.workload.tree import LoopTree, Node, Position
 from offcast.workload.unlisted import add_unlisted_touches
 from offcast.workload.uses import LoopUses, own_touches
+
+
+def _has_windows(visit: Visit) -> bool:
+    return bool(any(visit.window_weights) or visit.streams or visit.spreads)
 
 
 def add_memory(
@@ -54,12 +59,18 @@ def add_memory(
         for region, node in zip(regions, nodes, strict=True)
         if region.workload and node in visits
     }
+    strides = {
+        region.id: LoopStrides(visits[node], objects, region.workload.trips)
+        for region, node in zip(regions, nodes, strict=True)
+        if region.workload and any(map(_has_windows, visits.get(node, ())))
+    }
+    seen = Seen(trace, regions, strides, ElementSizes(trace, strides.values()))
     children: defaultdict[int | None, list[Region]] = defaultdict(list)
-    inside: defaultdict[int | None, dict[SourceLoop, Inside]] = defaultdict(dict)
+    inside: defaultdict[int | None, list[Inside]] = defaultdict(list)
     for region, node in reversed(list(zip(regions, nodes, strict=True))):
         workload = region.workload
         if workload and node.loop:
-            inside[region.id][node.loop] = Inside(region.id, workload.work)
+            inside[region.id].append(Inside(node.loop, region.id, workload.work))
         if workload and region.id in uses:
             inner = [
                 (c.workload, use)
@@ -72,14 +83,9 @@ def add_memory(
                 uses=uses[region.id].uses(inner),
                 private_bytes=uses[region.id].private_bytes or None,
             )
-            if any(
-                any(visit.window_weights) or visit.streams or visit.spreads
-                for visit in visits[node]
-            ):
+            if region.id in strides:
                 used = {use.object for use in workload.uses or ()}
-                streams = LoopStreams(
-                    visits[node], trace, inside[region.id], objects, used, workload.trips
-                )
+                streams = LoopStreams(region, inside[region.id], used, seen)
                 verdict = region.dependence.verdict if region.dependence else "unknown"
                 reduces = verdict in ("reduction", "unknown")
                 workload = replace(
@@ -92,7 +98,7 @@ def add_memory(
             region = regions[region.id] = replace(region, workload=workload, touches=touches)
         children[region.parent].append(region)
         if region.parent is not None:
-            inside[region.parent].update(inside[region.id])
+            inside[region.parent] += inside[region.id]
     return add_unlisted_touches(regions, nodes, visits, objects)
 
 

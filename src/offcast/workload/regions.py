@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from offcast.binary import names
+from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.module import Modules
 from offcast.binary.source.files import SourceFile
-from offcast.binary.source.idioms import has_constant_bounds, updates_shared_element
+from offcast.binary.source.idioms import has_constant_bounds, has_restrict, shared_updates
 from offcast.result.profile import Region
 from offcast.result.store import as_text
 from offcast.result.workload import Trips, Workload
@@ -122,16 +123,19 @@ class RegionList:
             and (trips.least or 0) * calls <= iterations <= trips.most * calls
         ):
             trips = Trips()
+        sunk_stores = self._sunk_stores(node)
         return Workload(
             calls,
             iterations,
             trips,
             as_work(node.work),
-            node.loop.has_computed_exit,
+            _has_computed_exit(node.loop),
             totals.is_approximate,
             totals.is_restructured,
             self._has_fixed_trips(node),
-            self._has_sunk_store(node),
+            bool(sunk_stores),
+            max(0, sunk_stores - 1),
+            self._has_restrict(node),
             work_by_window=work_by_window(node),
         )
 
@@ -151,16 +155,20 @@ class RegionList:
             source and loop and loop.statement and has_constant_bounds(source, loop.statement)
         )
 
-    def _has_sunk_store(self, node: Node) -> bool:
+    def _sunk_stores(self, node: Node) -> int:
         loop, iterations = node.loop, node.totals.iterations if node.totals else None
         if (
             not (loop and loop.statement and iterations)
             or loop.statement.children
             or loop.frames[-1].fortran
         ):
-            return False
+            return 0
         source = self._source(node) if 2 * node.work["stores"] < iterations else None
-        return bool(source and updates_shared_element(source, loop.statement))
+        return shared_updates(source, loop.statement) if source else 0
+
+    def _has_restrict(self, node: Node) -> bool:
+        statement, source = node.loop and node.loop.statement, self._source(node)
+        return bool(source and statement and has_restrict(source, statement))
 
     def _excerpt(self, node: Node) -> list[str]:
         assert node.loop
@@ -170,6 +178,13 @@ class RegionList:
         last = node.loop.statement.end[0] if node.loop.statement else node.where.line
         lines = source.lines[node.where.line - 1 : last][:_EXCERPT_LINES]
         return [line[:_EXCERPT_COLUMNS].rstrip() for line in lines]
+
+
+def _has_computed_exit(loop: SourceLoop) -> bool:
+    """A compiler gives a counted loop several exits when it copies the end of its body."""
+    statement = loop.statement
+    is_counted = statement and statement.bounds and not statement.leaves_early
+    return loop.has_computed_exit and not is_counted
 
 
 def _is_parents_whole_body(node: Node) -> bool:

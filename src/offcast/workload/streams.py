@@ -1,36 +1,40 @@
-"""How the accesses inside a loop move from one of its iterations to the next."""
+"""Groups the accesses inside a loop into streams, each with its strides in the loops around it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import sqrt
+from itertools import pairwise
+from math import prod, sqrt
 from typing import Literal, NamedTuple
 
 from offcast.binary import names
+from offcast.binary.fold.origins import Origin
 from offcast.binary.fold.source_loop import SourceLoop
-from offcast.result.raw_memory import (
-    GRANULES,
-    LANE_WINDOWS,
-    SPREAD_WINDOWS,
-    STACK,
-    RawStream,
-    Saw,
-    Visit,
-)
-from offcast.result.workload import Atomic, Stream, Trips, Work
-from offcast.workload.objects import SMALLEST_BYTES, ObjectTable
+from offcast.result.profile import Region
+from offcast.result.raw_memory import GRANULES, LANE_WINDOWS, SPREAD_WINDOWS, STACK, RawStream
+from offcast.result.workload import Atomic, Stream, Work
+from offcast.workload.element_sizes import ElementSizes
+from offcast.workload.objects import SMALLEST_BYTES
+from offcast.workload.strides import LoopStrides, Movement, Pattern
 from offcast.workload.trace import Trace, TracedAccess
 from offcast.workload.uses import entry_weights
-
-_EVEN_SHARE, _ONE_WAY_SHARE = 0.85, 0.95
-Pattern = Literal["constant", "varying", "irregular"]
 
 
 class Inside(NamedTuple):
     """A loop that is the visited one, or lies in it."""
 
+    loop: SourceLoop
     region: int
     work: Work
+
+
+class Seen(NamedTuple):
+    """What the streams of all loops are made from."""
+
+    trace: Trace
+    regions: Sequence[Region]
+    strides: Mapping[int, LoopStrides]  # by region
+    elements: ElementSizes
 
 
 class _Kind(NamedTuple):
@@ -43,26 +47,9 @@ class _Kind(NamedTuple):
     stride_bytes: int | None  # if it is constant
     is_indirect: bool
     is_private: bool
-
-
-@dataclass
-class _Sums:
-    first: RawStream
-    object: int | None
-    strides: Counter[int] = field(default_factory=Counter)
-    figures: list[int] = field(default_factory=lambda: [0] * 19)
-
-    def add(self, raw: RawStream, weight: int) -> None:
-        self.strides[raw.stride] += weight * raw.pairs
-        more = raw.executions, *raw[7:13], *raw.lane_granules
-        self.figures = [a + weight * b for a, b in zip(self.figures, more, strict=True)]
-
-    @property
-    def total(self) -> RawStream:
-        executions, *figures = self.figures
-        stride = self.strides.most_common(1)[0][0]
-        parts = executions, stride, self.first.trip_stride, *figures[:6], tuple(figures[6:])
-        return RawStream._make((*self.first[:4], *parts))
+    loop_strides: tuple[tuple[int, int | None], ...]
+    hoisted_from: int | None
+    is_range: bool  # a memcpy or memset
 
 
 @dataclass
@@ -70,93 +57,124 @@ class _Group:
     loads: float = 0
     stores: float = 0
     updates: float = 0
-    element_bytes: int = 0
     members: list[tuple[RawStream, TracedAccess]] = field(default_factory=list)
-
-
-def _pattern(raw: RawStream) -> Pattern:
-    if raw.even_pairs >= _EVEN_SHARE * raw.pairs:
-        # Strides are taken at an inner loop's first trip, where all searches start alike.
-        lanes = LANE_WINDOWS[-1]
-        sectors = raw.lane_granules[-len(GRANULES)] / (raw.lane_weight or 1)
-        is_even = sectors <= 4 + 2 * lanes * min(1, abs(raw.stride) / GRANULES[0])
-        return "constant" if is_even else "irregular"
-    one_way = max(raw.rising_pairs, raw.pairs - raw.rising_pairs)
-    return "varying" if one_way >= _ONE_WAY_SHARE * raw.pairs else "irregular"
 
 
 class LoopStreams:
     def __init__(
         self,
-        visits: Sequence[Visit],
-        trace: Trace,
-        inside: Mapping[SourceLoop, Inside],
-        objects: ObjectTable,
+        region: Region,
+        inside: Sequence[Inside],
         used: Container[int | None],
-        trips: Trips,
+        seen: Seen,
     ) -> None:
-        # The counts may know that a pass of the machine loop is more iterations than it shows.
-        whole = [visit for visit in visits if visit.passes and visit.saw & Saw.OWN_CODE]
-        iterations, passes = sum(v.iterations for v in whole), sum(v.passes for v in whole)
-        true = len(whole) * trips.most if trips.most and trips.least == trips.most else iterations
-        self._stretch = true / iterations if true and iterations else 1
-        # An inner loop's trip then counts as one for each of them.
-        self._coded_width = max(1, round(iterations / passes)) if passes else 1
-        self._pass_width = max(1, round(true / passes)) if passes else 1
-        self._used = used
-        self._visits, self._trace, self._inside = visits, trace, inside
-        sites: dict[int, _Sums] = {}
-        for visit, weight in zip(visits, entry_weights(visits), strict=True):
-            for raw in visit.streams:
-                if raw.site not in sites:
-                    sites[raw.site] = _Sums(
-                        raw, objects.id_of(visit.process, raw.object, raw.address)
-                    )
-                sites[raw.site].add(raw, weight)
+        self._region, self._used, self._seen = region, used, seen
+        self._trace, self._own = seen.trace, seen.strides[region.id]
+        self._by_statements = {one.loop.sites: one.region for one in inside if one.loop.site}
+        # A function's loops have a region for each place that calls it.
+        self._regions: defaultdict[SourceLoop | None, list[int]] = defaultdict(list)
+        for one in inside:
+            self._regions[one.loop].append(one.region)
+        self._around: list[int] = []  # the loops that it could be collapsed with
+        while region.is_parents_whole_body and region.parent is not None:
+            region = seen.regions[region.parent]
+            self._around.append(region.id)
         self._groups: defaultdict[_Kind, _Group] = defaultdict(_Group)
-        for sums in sites.values():
-            self._add(sums.total, sums.object)
-
-        # The windows give each stream's share, and the counts give the whole.
-        for region, work in inside.values():
-            groups = [group for kind, group in self._groups.items() if kind.region == region]
-            loads, stores = (
-                sum(g.loads * g.element_bytes for g in groups),
-                sum(g.stores * g.element_bytes for g in groups),
-            )
-            for group in groups:
-                group.loads *= work.load_bytes / (loads or 1)
-                group.stores *= work.store_bytes / (stores or 1)
-                group.updates *= work.store_bytes / (stores or 1)
+        in_callees = []
+        for movement in self._own.sites.values():
+            access = self._trace.access(movement.raw.site)
+            own_loop = access.function.locate(access.address)[0]
+            running = self._trace.loops[movement.raw.loop][1]
+            for owner in self._regions[own_loop] or self._regions[running]:
+                self._add(movement, owner)
+            in_callees += [movement] * (own_loop is None)
+        by_region: defaultdict[int, dict[_Kind, _Group]] = defaultdict(dict)
+        # An instruction is known by the first loop that called it, and others may call it too.
+        for owner in {o.region for o in inside if o.work.bytes} - {k.region for k in self._groups}:
+            for movement in in_callees:
+                self._add(movement, owner)
+        for kind, group in self._groups.items():
+            by_region[kind.region][kind] = group
+        for _, owner, work in inside:
+            self._scale(by_region[owner], work)
         # A pass that runs several iterations loads what they share only once.
         for kind, group in self._groups.items():
-            if kind.stride_bytes == 0 and not group.stores and not kind.is_private:
-                group.loads *= self._pass_width
+            if not group.stores and not kind.is_private:
+                strides = (*kind.loop_strides, (self._region.id, kind.stride_bytes))
+                still = (loop for loop, stride in strides if stride == 0 and loop in seen.strides)
+                group.loads *= prod(seen.strides[loop].pass_width for loop in still)
 
-    def _add(self, raw: RawStream, number: int | None) -> None:
+    def _scale(self, groups: dict[_Kind, _Group], work: Work) -> None:
+        """The windows give each stream's share, and the counts give the whole. Windows do not see
+        how long a range is, so ranges share what the others leave."""
+        watched = max((one.raw.pairs for one in self._own.sites.values()), default=1)
+        whole = (self._region.workload and self._region.workload.iterations) or 0
+        for name, total in ("loads", work.load_bytes), ("stores", work.store_bytes):
+            single, ranges = (
+                sum(
+                    getattr(g, name) * k.element_bytes for k, g in groups.items() if k.is_range == r
+                )
+                for r in (False, True)
+            )
+            of_single = min(total, single * whole / watched) if ranges else total
+            for kind, group in groups.items():
+                factor = (
+                    (total - of_single) / (ranges or 1)
+                    if kind.is_range
+                    else of_single / (single or 1)
+                )
+                setattr(group, name, getattr(group, name) * factor)
+                group.updates *= factor if name == "stores" else 1
+
+    def _inner_loops(self, owner: int) -> list[int]:
+        """From the owner outwards, as far as the visited loop."""
+        loops, at = [], self._seen.regions[owner]
+        while at.id != self._region.id and at.parent is not None:
+            loops.append(at.id)
+            at = self._seen.regions[at.parent]
+        return loops
+
+    def _strides_in(self, loops: list[int], site: int) -> dict[int, int | None]:
+        """Without the loops that did not see it move."""
+        watched = ((loop, self._seen.strides.get(loop)) for loop in loops)
+        return {n: one.sites[site].stride_bytes for n, one in watched if one and site in one.sites}
+
+    def _hoisted_from(self, origin: Origin, owner: int) -> int | None:
+        loop = None if origin.in_header else self._by_statements.get(origin.loops)
+        around = [] if loop is None else [*self._inner_loops(loop), self._region.id][1:]
+        return loop if owner in around else None
+
+    def _add(self, movement: Movement, owner: int) -> None:
+        raw, number = movement.raw, movement.object
         access = self._trace.access(raw.site)
         operation = access.function.operations_until(access.address)[-1]
-        own_loop = access.function.locate(access.address)[0]
-        running = self._inside.get(self._trace.loops[raw.loop][1])
-        owner = self._inside.get(own_loop, running) if own_loop else running
-        # A remainder runs once in an entry, and shows no stride. Its main loop speaks for it.
-        if not (owner and raw.pairs and (operation.load_bytes or operation.store_bytes)):
+        origin = access.function.locate(access.address)[1]
+        if not (operation.load_bytes or operation.store_bytes):
             return
-        if operation.name == "block_move":
-            return
-        pattern, is_private = _pattern(raw), raw.object.kind == STACK and number not in self._used
-        stride = round(raw.stride / self._stretch) if pattern == "constant" else None
-        element = min(access.size_bytes, operation.element_bytes or access.size_bytes)
-        if raw.trip_stride and self._coded_width > 1:
-            raw = raw._replace(trip_stride=raw.trip_stride * self._coded_width)
-        # A vector move does not say what it moves, and how far it goes in an iteration does.
-        step = abs(raw.trip_stride or stride or 0)
-        element = step if step in (1, 2, 4, 8) and step < access.size_bytes else element
-        group = self._groups[
-            _Kind(owner.region, number, element, pattern, stride, access.is_indirect, is_private)
-        ]
-        elements = raw.executions * access.size_bytes / element
-        group.element_bytes = element
+        inner = self._inner_loops(owner)
+        strides = self._strides_in(inner, raw.site)
+        is_affine = len(strides) == len(inner) and None not in strides.values()
+        pattern = movement.pattern(is_affine and bool(inner) and not access.is_indirect)
+        stride = movement.stride_bytes if pattern == "constant" else None
+        raw = raw._replace(trip_stride=raw.trip_stride * self._own.coded_width)
+        step = abs(strides.get(owner) or raw.trip_stride or stride or 0)
+        element = self._seen.elements.of(raw.site, number, step)
+        if access.is_range:
+            raw = raw._replace(trip_stride=element)
+        strides |= self._strides_in(self._around, raw.site)
+        kind = _Kind(
+            owner,
+            number,
+            element,
+            pattern,
+            stride,
+            access.is_indirect,
+            raw.object.kind == STACK and number not in self._used,
+            tuple(strides.items()),
+            None if access.writes else self._hoisted_from(origin, owner),
+            access.is_range,
+        )
+        group, elements = self._groups[kind], raw.executions * access.size_bytes / element
         group.loads += elements * access.reads
         group.stores += elements * access.writes
         group.updates += elements * (access.writes and access.is_update)
@@ -165,17 +183,22 @@ class LoopStreams:
     def streams(self, is_reduction: bool) -> list[Stream]:
         return [self._stream(kind, group, is_reduction) for kind, group in self._groups.items()]
 
-    @staticmethod
-    def _stream(kind: _Kind, group: _Group, is_reduction: bool) -> Stream:
+    def _stream(self, kind: _Kind, group: _Group, is_reduction: bool) -> Stream:
         raw, access = max(group.members, key=lambda member: member[0].executions)
         stride = raw.distance / raw.pairs if kind.pattern == "varying" else kind.stride_bytes
         granules = {}
-        if kind.pattern != "constant" and raw.lane_weight:
+        is_affine = kind.pattern == "constant" and all(
+            stride is not None for loop, stride in kind.loop_strides if loop not in self._around
+        )
+        if raw.lane_weight and not is_affine:
             counts, lanes = iter(raw.lane_granules), LANE_WINDOWS[-1] * raw.lane_weight
             granules = {
                 window: {size: round(next(counts) * window / lanes, 2) for size in GRANULES}
                 for window in LANE_WINDOWS
             }
+        strides: dict[int, float | None] = dict(kind.loop_strides)
+        if kind.region not in self._seen.strides and not kind.is_range:
+            strides |= _unrolled_stride(kind, group)
         frames = access.function.locate(access.address)[1].frames
         lines = [frame.line for frame in frames if not names.is_system_source(frame.file)]
         return Stream(
@@ -192,6 +215,8 @@ class LoopStreams:
             lines[-1] if lines else None,
             kind.is_private,
             is_reduction and _is_shared_update(kind, group),
+            strides,
+            kind.hoisted_from,
         )
 
     def atomics(self, updated_bytes: Callable[[int], int]) -> list[Atomic]:
@@ -216,12 +241,13 @@ class LoopStreams:
         return atomics
 
     def trip_spreads(self) -> dict[int, dict[int, float]]:
+        visits = self._own.visits
         sums: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 2 * len(SPREAD_WINDOWS))
-        for visit, weight in zip(self._visits, entry_weights(self._visits), strict=True):
+        for visit, weight in zip(visits, entry_weights(visits), strict=True):
             for site, trips, waited in visit.spreads:
-                if inner := self._inside.get(self._trace.loops[site][1]):
-                    pairs = zip(sums[inner.region], trips + waited, strict=True)
-                    sums[inner.region] = [total + weight * more for total, more in pairs]
+                for inner in self._regions.get(self._trace.loops[site][1], ()):
+                    pairs = zip(sums[inner], trips + waited, strict=True)
+                    sums[inner] = [total + weight * more for total, more in pairs]
         spreads = {
             region: {
                 window: round(waited / trips, 3)
@@ -233,6 +259,20 @@ class LoopStreams:
             for region, both in sums.items()
         }
         return {region: spread for region, spread in spreads.items() if spread}
+
+
+def _unrolled_stride(kind: _Kind, group: _Group) -> dict[int, float | None]:
+    """In a loop that the compiler unrolled wholly, from the copies that it made of each access."""
+    copies: defaultdict[object, list[int]] = defaultdict(list)
+    for raw, access in group.members:
+        if access.size_bytes > kind.element_bytes:
+            return {kind.region: kind.element_bytes}
+        copies[access.function.locate(access.address)[1].frames, access.writes].append(raw.address)
+    steps = Counter(b - a for own in copies.values() for a, b in pairwise(sorted(own)))
+    if not steps:
+        return {}
+    step, count = steps.most_common(1)[0]
+    return {kind.region: step if 2 * count >= steps.total() else None}
 
 
 def _is_shared_update(kind: _Kind, group: _Group) -> bool:

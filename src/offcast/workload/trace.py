@@ -18,6 +18,7 @@ class TracedAccess(NamedTuple):
     writes: bool
     is_update: bool  # a load, an associative operation and a store
     is_indirect: bool
+    is_range: bool  # a memcpy or memset, of a length that only the run knows
 
 
 @dataclass

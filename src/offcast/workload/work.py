@@ -11,12 +11,18 @@ from offcast.binary.flow import Ending
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.function import Function
 from offcast.binary.operation import Operation
+from offcast.binary.x86.addressing import address_arithmetic
 from offcast.binary.x86.induction import flag_setter
 from offcast.result.workload import Work
 from offcast.workload.counts import FunctionCounts, Row
 
 Tally = Counter[str]
 _CALL = "call_"
+_ADDRESSING = {
+    "int64": "address_sums",
+    "int64_mul": "address_products",
+    "int64_div": "address_divides",
+}
 
 
 class WorkTable(NamedTuple):
@@ -44,7 +50,7 @@ def _amounts(operation: Operation) -> Iterator[tuple[str, float]]:
     if operation.name == "io":
         yield "io_calls", 1
     elif operation.name not in ("", "block_move"):
-        yield operation.name, operation.lanes
+        yield operation.name, operation.lanes * operation.in_each_lane
     if operation.load_bytes:
         yield "load_bytes", operation.load_bytes
         yield "loads", operation.load_bytes / (operation.element_bytes or operation.load_bytes)
@@ -88,6 +94,7 @@ def work_tables(counts: FunctionCounts) -> Iterator[WorkTable]:
             function.code.operations[index],
             function.owners[index],
         )
+        addressing = address_arithmetic(function.graph.blocks[index])
         for position, (instruction, operation, owner) in enumerate(zip(*parts, strict=True)):
             if owner not in amounts:
                 amounts[owner] = defaultdict(float)
@@ -98,6 +105,8 @@ def work_tables(counts: FunctionCounts) -> Iterator[WorkTable]:
             elif operation.is_work and instruction.ip not in control:
                 for name, amount in _amounts(operation):
                     amounts[owner][name] += amount
+                if instruction.ip in addressing and operation.name in _ADDRESSING:
+                    amounts[owner][_ADDRESSING[operation.name]] += 1
         for owner, table in amounts.items():
             rows[owner].append((index, counts.places[index]))
             tables[owner].append(table)

@@ -4,11 +4,12 @@ import re
 from functools import cache
 
 from offcast.binary.source.files import SourceFile
-from offcast.binary.source.outline import Span
+from offcast.binary.source.outline import Kind, Span
 
 _ELEMENT = r"(?P<name>\w+)(?:(?:\.|->)\w+)*(?:\s*\[[^;=]*[A-Za-z_][^;=]*\])+(?:\.\w+)*"
 _UPDATE = re.compile(rf"(?P<element>{_ELEMENT})\s*(?:[-+*/]=|=\s*(?P=element)\s*[-+*/])")
 _LOCAL_DECLARATION = r"(?m)^[ \t]+(?!return|else)(?:\w+[ \t]+)+(?:[^;()]*,\s*)?"
+_OF_A_VALUE = r"\s*(?:[\[{][^;()]*|=\s*{[^;]*)?;"  # an array or a structure
 _NEARBY_LINES = 60
 _KEYWORDS = {"for", "do", "int", "long", "unsigned", "size_t", "std", "auto"}
 _CONSTANTS = re.compile(
@@ -17,17 +18,27 @@ _CONSTANTS = re.compile(
 )
 
 
-def updates_shared_element(source: SourceFile, loop: Span) -> bool:
-    """Whether it has a statement like `y[i] += ...`, of an array that others may point into.
-    A compiler that cannot see where the arrays come from must then store in every iteration."""
+def shared_updates(source: SourceFile, loop: Span) -> int:
+    """Its statements like `y[i] += ...`, of one element of an array that others may point into.
+    A compiler that cannot see where the arrays come from must store those in every iteration."""
     before = "\n".join(source.lines[max(0, loop.line - _NEARBY_LINES) : loop.line])
     body = "\n".join(source.lines[loop.line - 1 : loop.end[0]])
+    count = 0
     for update in _UPDATE.finditer(body):
         name = re.escape(update["name"])
-        is_local = re.search(rf"{_LOCAL_DECLARATION}{name}\s*\[[^;()]*;", before)
-        if not is_local and not re.search(rf"restrict\w*\s+{name}\b", before):
-            return True
-    return False
+        is_local = re.search(rf"{_LOCAL_DECLARATION}{name}{_OF_A_VALUE}", before)
+        moves = loop.bounds and loop.bounds.index in re.findall(r"\w+", update["element"])
+        count += not (is_local or moves or re.search(rf"restrict\w*\s+{name}\b", before))
+    return count
+
+
+def has_restrict(source: SourceFile, loop: Span) -> bool:
+    """Whether its function declares a `restrict` pointer before it."""
+    first = loop.enclosing(Kind.FUNCTION).start[0]
+    while first > 1 and not source.lines[first - 2].rstrip().endswith(("}", ";")):
+        first -= 1  # to the start of its parameters
+    lines = (line.partition("//")[0] for line in source.lines[max(0, first - 1) : loop.line])
+    return any(re.search(r"(?i)[*\[]\s*_*restrict", line) for line in lines)
 
 
 def has_constant_bounds(source: SourceFile, loop: Span) -> bool:

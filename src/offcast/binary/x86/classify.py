@@ -40,6 +40,8 @@ _PACKED_INTEGER = re.compile(
     r"|H?(?:ADD|SUB)(?:U?S)?|ANDN?|OR|XOR|TERNLOG|S(?:LL|RL|RA)V?|RO[LR]V?|M(?:IN|AX)[SU]|ABS|AVG"
     r"|SADB|OPCNT|LZCNT)(?P<type>[BWDQ]?)$"
 )
+# A lane sums several of the source's products, or of its differences and their absolute values.
+_IN_EACH_LANE = {"SADB": 6, "MADDW": 2, "MADDUBS": 2, "DPBUS": 4, "DPWSS": 2}
 _WIDENS = re.compile(r"V?PMOV[SZ]X[BWD]([WDQ])$")
 _INTEGER_BYTES = {"B": 1, "W": 2, "D": 4, "Q": 8, "": 0}
 _SCALAR_KINDS = {
@@ -98,7 +100,9 @@ def _arithmetic(instruction: Instruction, memory_bytes: int) -> Operation:
         element = _INTEGER_BYTES[match["type"]]
         bits = 64 if element == 8 else 32
         name = "compare" if match["compare"] else f"int{bits}{'_mul' if match['mul'] else ''}"
-        return Operation(name, width // (element or 4), 0, 0, element, packed=True)
+        summed = next((n for stem, n in _IN_EACH_LANE.items() if stem in mnemonic), 1)
+        lanes = width // (element or 4)
+        return Operation(name, lanes, 0, 0, element, packed=True, in_each_lane=summed)
     if mnemonic in _SCALARS:
         size = _register_bytes(instruction, range(1)) or memory_bytes
         return Operation(f"int{64 if size == 8 else 32}{_SCALARS[mnemonic]}")
@@ -180,9 +184,11 @@ class _Classifier:
         operations = [self._instruction(i) for i in block.instructions]
         if block.callee and (block.is_import or names.math_call(block.callee)):
             operations[-1] = _call_operation(block.callee)
-        if not any(operation.packed for operation in operations):
-            return operations
-        return _without_reloads(block, _with_element_sizes(operations))
+        packed = [operation for operation in operations if operation.packed]
+        if all(o.name == "convert" and not (o.load_bytes or o.store_bytes) for o in packed):
+            # LLVM rounds one float with the instructions for four.
+            return [o._replace(lanes=1, packed=False) if o.packed else o for o in operations]
+        return _without_reloads(block, _with_element_sizes(_without_signs(block, operations)))
 
     def _instruction(self, instruction: Instruction) -> Operation:
         form = _form_of(instruction)
@@ -219,6 +225,8 @@ class _Classifier:
     def _track_half_full(self, instruction: Instruction, operation: Operation) -> Operation:
         target = instruction.op0_register
         four_floats = operation.lanes == 4 and operation.name.startswith("fp32")
+        if operation.in_each_lane > 1 and target in self._half_full:
+            operation = operation._replace(in_each_lane=operation.in_each_lane // 2)
         if instruction.mnemonic in _HALF_LOADS:
             half = instruction.op1_kind == OpKind.MEMORY or instruction.op1_register in NUMBERS
         elif four_floats or instruction.mnemonic in _FULL_MOVES:
@@ -232,6 +240,19 @@ class _Classifier:
         else:
             self._half_full.discard(Register.XMM0 + (target - Register.XMM0) % 32)
         return operation._replace(lanes=2) if half and four_floats else operation
+
+
+def _without_signs(block: Block, operations: list[Operation]) -> list[Operation]:
+    """SSE2 widens integers by comparing them with zero, and unpacking them with the result."""
+    compared: dict[int, int] = {}  # positions, by register
+    for position, i in enumerate(block.instructions):
+        if "PUNPCK" in MNEMONICS[i.mnemonic] and i.op1_register in compared:
+            at = compared[i.op1_register]
+            operations[at] = operations[at]._replace(in_each_lane=0)
+        compared.pop(i.op0_register, None)
+        if MNEMONICS[i.mnemonic].startswith("PCMPGT"):
+            compared[i.op0_register] = position
+    return operations
 
 
 def _without_reloads(block: Block, operations: list[Operation]) -> list[Operation]:

@@ -6,7 +6,7 @@ from offcast.collect.merge.counts import MergedCounts
 from offcast.collect.merge.maps import merge_maps
 from offcast.result.raw_memory import read_visits
 from offcast.rewrite.planner import Plan
-from offcast.rewrite.trace_layout import Flags
+from offcast.rewrite.trace_layout import Flags, Kind
 from offcast.workload.trace import Trace, TracedAccess
 
 
@@ -18,7 +18,8 @@ def merge_visits(plan: Plan, records: Path, counts: MergedCounts) -> Trace:
             for flag in (Flags.READS, Flags.WRITES, Flags.UPDATES, Flags.IRREGULAR)
         )
         is_update = updates or bool(site.updates_row)
-        return TracedAccess(function, address, site.size, reads, writes, is_update, is_indirect)
+        kinds = is_update, is_indirect, site.kind == Kind.RANGE
+        return TracedAccess(function, address, site.size, reads, writes, *kinds)
 
     visits = [visit for path in sorted(records.glob("*.visits")) for visit in read_visits(path)]
     functions = [probes.function for probes in plan.functions]
