@@ -11,6 +11,8 @@ import pytest
 SCORE = Path(__file__).parents[1] / "benchmarks/accuracy/score"
 # One for each term of the model, in all three languages.
 PROGRAMS = "triad heat3d gemm transpose binary_search levels periodogram pendulums heat1d julia"
+# These need the source's loops back from what the CPU's compiler made of them.
+PROGRAMS += " block_match contraction dequantize chacha"
 MOST_ERROR, MOST_FACTOR = 0.15, 1.4
 
 

@@ -141,14 +141,14 @@ def test_blur(follow):
     steps = [[task for task in report["tasks"] if task["count"]] for report in reports]
     of_kernels = {"low-occupancy", "uncoalesced-access", "local-memory-limit", "use-subgroups"}
     rules = [{one["rule"] for one in report["recommendations"]} & of_kernels for report in reports]
-    assert rules == [{"low-occupancy"}, set(), {"uncoalesced-access"}, set(), set()]
+    assert rules == [{"low-occupancy"}, *[{"uncoalesced-access"}] * 2, set(), set()]
     bounds = [task["metrics"]["bounded_by"] for step in steps[1:] for task in step]
-    assert bounds == ["compute", "l2", "compute", "launch", "launch"]
+    assert bounds == ["l1", "l1", "l1", "launch", "launch"]
     assert "exp(" in max(steps[1][0]["kernel"]["lines"], key=lambda line: line["flop"])["text"]
     flop = [sum(task["flop"] for task in step) for step in steps]
     assert flop[2:] == approx([2 * 81 * 512**2] * 2 + [2 * 9 * 512 * (520 + 512)])
     row, pixel, tabled, coalesced, passes = (sum(map(modelled_s, step)) for step in steps)
-    assert row > 100 * pixel and tabled == approx(pixel, rel=0.2)
+    assert row > 50 * pixel and tabled == approx(pixel, rel=0.2)
     assert tabled > 2 * coalesced > 2 * passes
 
 

@@ -46,6 +46,7 @@ def _halved(stream: Stream) -> Stream:
         element_bytes=stream.element_bytes // 2,
         stride_bytes=stream.stride_bytes and stream.stride_bytes / 2,
         trip_stride_bytes=stream.trip_stride_bytes and stream.trip_stride_bytes / 2,
+        loop_strides={loop: stride and stride / 2 for loop, stride in stream.loop_strides.items()},
     )
 
 

@@ -25,6 +25,29 @@ def _is_wasteful(stream: Stream) -> bool:
     )
 
 
+def _packed(stream: Stream, kernel: Kernel) -> Stream:
+    """Neighbouring threads have neighbouring elements, and each trip goes past all of those."""
+    row = stream.element_bytes * kernel.iterations / kernel.launches
+    trips = {loop.region for loop in kernel.serial} & stream.loop_strides.keys()
+    return replace(
+        stream,
+        stride_bytes=stream.element_bytes,
+        trip_stride_bytes=stream.trip_stride_bytes and row,
+        granules_at_one_trip={},
+        loop_strides={loop: stream.loop_strides[loop] and row for loop in trips},
+    )
+
+
+def _reordered(kernel: Kernel, level: KernelLoop) -> Kernel:
+    """With that level varying fastest. Each of the others goes on where the last one ended."""
+    levels = {one.region for one in kernel.collapsed}
+    streams = [
+        replace(s, loop_strides={n: to for n, to in s.loop_strides.items() if n not in levels})
+        for s in level.workload.streams or ()
+    ]
+    return dataclasses.replace(kernel, streams=streams)
+
+
 def _changed(kernel: Kernel, change: Callable[[Workload], Workload]) -> Kernel:
     def each(loops: list[KernelLoop]) -> list[KernelLoop]:
         return [dataclasses.replace(loop, workload=change(loop.workload)) for loop in loops]
@@ -85,10 +108,7 @@ class Tips:
         )
         orders = [
             (
-                running_s
-                - self._estimate(
-                    dataclasses.replace(kernel, streams=level.workload.streams)
-                ).total_s,
+                running_s - self._estimate(_reordered(kernel, level)).total_s,
                 level.region,
             )
             for level in kernel.collapsed[:-1]
@@ -108,10 +128,7 @@ class Tips:
             ]
             return replace(workload, uses=uses)
 
-        streams = [
-            replace(s, stride_bytes=s.element_bytes) if _is_wasteful(s) else s
-            for s in kernel.streams
-        ]
+        streams = [_packed(s, kernel) if _is_wasteful(s) else s for s in kernel.streams]
         changed = dataclasses.replace(_changed(kernel, with_packed_objects), streams=streams)
         is_rows = (
             stride > 32 * worst.element_bytes or worst.trip_stride_bytes == worst.element_bytes

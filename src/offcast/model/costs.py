@@ -21,7 +21,12 @@ _ALIKE = {
     "clog": ("log", "atan2"),
 }
 # A test, a choice between two results, and the share of both arms that a CPU skips.
-_COMPARE_OPERATIONS = 4.5
+_COMPARE_OPERATIONS = 3.5
+# Integer operations: of a sum that finds an address, most of which an access's own slots cover, and
+# to act on the comparison of two floats.
+_ADDRESS_OPERATIONS, _CHOICE_OPERATIONS = 0.5, 0.5
+# Calibration keeps a long operation's constants in registers, and a kernel loads them each time.
+_LONG_IN_A_KERNEL = 1.15
 _PARTS = {name: parts for names, parts in _ALIKE.items() for name in names.split()}
 _LISTED = ["exp", "log", "sin", "cos", "tan", "pow", "erf", "tanh", "atan2", "fmod", "sqrt"]
 
@@ -32,6 +37,10 @@ class WorkCost(NamedTuple):
     short_slots: float
     long_slots: float
     long_latency: float
+
+    @property
+    def slots(self) -> float:
+        return self.short_slots + self.long_slots
 
 
 def _math_costs(name: str, costs: dict[str, Cost]) -> list[Cost]:
@@ -53,14 +62,21 @@ def cost_of(work: Work, device: Device) -> WorkCost:
         count(name, 0) * costs[name].slots
         for name in ("int32", "int64", "int32_mul", "int64_mul", "convert")
     )
+    # A GPU's indexes have 32 bits.
+    short -= work.address_sums * (costs["int64"].slots - _ADDRESS_OPERATIONS * costs["int32"].slots)
+    short -= work.address_products * (costs["int64_mul"].slots - costs["int32_mul"].slots)
     short += _COMPARE_OPERATIONS * count("compare", 0) * costs["int32"].slots
-    long = [(count(name, 0), costs[name]) for name in ("int32_div", "int64_div")]
+    long = [
+        (count("int32_div", 0) + work.address_divides, costs["int32_div"]),
+        (count("int64_div", 0) - work.address_divides, costs["int64_div"]),
+    ]
     for source, runs_as in ("fp16", "fp32"), ("fp32", "fp32"), ("fp64", "fp64"), ("fp80", "fp64"):
         # A GPU's compiler fuses the multiplies and adds that the CPU's left apart.
         fused = max(count(f"{source}_add", 0), count(f"{source}_mul", 0)) + count(
             f"{source}_fma", 0
         )
         short += (fused + count(f"{source}_other", 0)) * costs[runs_as].slots
+        short += count(f"{source}_other", 0) * _CHOICE_OPERATIONS * costs["int32"].slots
         long += [
             (count(f"{source}_{name}", 0), costs[f"{runs_as}_{name}"]) for name in ("div", "sqrt")
         ]
@@ -69,5 +85,7 @@ def cost_of(work: Work, device: Device) -> WorkCost:
         long += [(calls, cost) for cost in parts]
         short += 0 if parts else calls * costs["convert"].slots
     return WorkCost(
-        short, sum(n * cost.slots for n, cost in long), sum(n * cost.latency for n, cost in long)
+        short,
+        _LONG_IN_A_KERNEL * sum(n * cost.slots for n, cost in long),
+        sum(n * cost.latency for n, cost in long),
     )

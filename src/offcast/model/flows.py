@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import gcd
+from math import log
 
 from offcast.devices.device import Access, Device, SectorAndLine
 from offcast.model.kernel import Kernel, KernelLoop
+from offcast.model.lanes import Touched, touched
 from offcast.model.shape import LaunchShape
 from offcast.model.windows import between
 from offcast.result.workload import Stream
 
 _USUAL_L1_BYTES = 64e3
+_WORD_BYTES = 4
+_USUAL_LANES = 32
+_COMBINED_LINES, _UNCOMBINED_LINES = 6, 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Flow:
     """Sectors are totals over one launch, unless they are said to be of one access."""
 
@@ -21,11 +25,13 @@ class Flow:
     loop: KernelLoop
     sectors: float  # in one access
     lines: float
-    l1_cycles: float  # of one sub-group, over all its accesses
+    l1_cycles: float
+    accesses: float  # by one sub-group
     asked: float
     written: float
     fetched: float = 0  # from beyond the first cache
-    far: float = 0  # the share of that which comes from DRAM
+    sharers: float = 1  # sub-groups that wait for each of those
+    far: float = 0  # the share of what is fetched that comes from DRAM
 
 
 def access_of(device: Device) -> Access:
@@ -48,45 +54,75 @@ def access_of(device: Device) -> Access:
     )
 
 
+def stride_in(stream: Stream, loop: KernelLoop) -> float | None:
+    """Between the trips of one of the thread's loops. None if it is not constant or not known."""
+    if loop.region in stream.loop_strides:
+        return stream.loop_strides[loop.region]
+    if stream.loop_strides and loop.has_known_bounds:  # the CPU's compiler unrolled it
+        return stream.element_bytes
+    is_seen = loop.region == stream.region and stream.pattern != "irregular"
+    return stream.trip_stride_bytes if is_seen else None
+
+
+def busiest_share(kernel: Kernel, loop: KernelLoop, shape: LaunchShape) -> float:
+    """The trips on the unit that has the longest group, against those of as many mean groups."""
+    longest = max(1, loop.skew / trip_spread(kernel, loop, shape.group_threads))
+    return 1 + (longest - 1) / shape.unit_groups
+
+
 def trip_spread(kernel: Kernel, loop: KernelLoop, window: int) -> float:
-    spreads = kernel.trip_spreads.get(loop.region)
-    return between(spreads, window) if spreads else 1
+    """A loop waits at least as the loops around it do. Where only small windows could be watched,
+    it goes on growing up to a sub-group's width."""
+    found = 1.0
+    for spreads in filter(None, (kernel.trip_spreads.get(one.region) for one in kernel.path(loop))):
+        widest = max(spreads)
+        unseen = max(1, min(window, _USUAL_LANES) / widest)
+        growth = log(spreads[widest]) / log(widest) if widest > 1 else 0
+        found = max(found, between(spreads, window) * unseen ** (growth / 2))
+    return found
 
 
-def granules(stream: Stream, lanes: float, granule: int) -> float:
-    """That so many neighbouring threads touch in one access."""
-    if stream.granules_at_one_trip:
-        measured = {window: by[granule] for window, by in stream.granules_at_one_trip.items()}
-        return between({1: 1.0, **measured}, lanes) * max(1, lanes / max(measured))
-    stride = granule if stream.stride_bytes is None else abs(stream.stride_bytes)
-    return max(1, lanes * min(1, stride / granule))
+def _written_share(
+    kernel: Kernel, loop: KernelLoop, stream: Stream, one: Touched, used: float
+) -> float:
+    """Stores of words to the same sectors are combined on their way, if they are in few lines.
+    `used` is the share of its sectors that one of them fills."""
+    if stream.element_bytes < _WORD_BYTES:
+        return 1
+    adjacent = stream.stores / loop.trips
+    for outer in kernel.path(loop):
+        if 0 < abs(stride_in(stream, outer) or 0) < abs(stream.stride_bytes or 0):
+            adjacent *= outer.mean_trips
+    combined = min(
+        1, max(0, (_UNCOMBINED_LINES - one.lines) / (_UNCOMBINED_LINES - _COMBINED_LINES))
+    )
+    return 1 - combined * (1 - min(1, max(used, 1 / max(1, adjacent))))
 
 
 def flows_of(
     kernel: Kernel, streams: dict[int, list[Stream]], shape: LaunchShape, device: Device
 ) -> Iterator[Flow]:
     width, access = device.shape.lanes, access_of(device)
+    sizes = access.sector_bytes, access.line_bytes, access.banks
+    lanes = round(min(width, max(1, shape.threads), shape.group_threads))
     for loop in (*kernel.collapsed, *kernel.serial):
         spread = trip_spread(kernel, loop, width)
-        lanes = min(width, shape.threads, shape.group_threads) / spread
         # What the CPU's compiler hoisted out of the nest, every thread does.
         runs = spread / (kernel.iterations if loop.is_serial else loop.trips)
         for stream in streams[loop.region]:
-            sectors, lines = (
-                granules(stream, lanes, size) for size in (access.sector_bytes, access.line_bytes)
-            )
+            one = touched(kernel, stream, lanes, 1 / max(1, spread), sizes)
+            # Each lane gets a copy of its own, even of a value that all of them read.
             passes = stream.element_bytes * width / device.memory.l1_bytes_per_cycle
-            cycles = max(1, passes * (stream.stride_bytes != 0), lines / access.lines_per_cycle)
-            if stream.pattern == "constant" and (words := int(abs(stream.stride_bytes or 0)) // 4):
-                cycles = max(cycles, gcd(words, access.banks) * lanes / width)
-            in_launch = shape.sub_groups * runs * sectors
-            cycles *= (stream.loads + stream.stores) * runs
+            cycles = max(1, passes, one.lines / access.lines_per_cycle, one.bank_cycles)
+            in_launch = shape.sub_groups * runs * one.sectors
+            used = lanes * stream.element_bytes / (one.sectors * access.sector_bytes)
             yield Flow(
                 stream,
                 loop,
-                sectors,
-                lines,
+                one.sectors,
+                one.lines,
                 cycles,
+                (stream.loads + stream.stores) * runs,
                 stream.loads * in_launch,
-                stream.stores * in_launch,
+                stream.stores * in_launch * _written_share(kernel, loop, stream, one, used),
             )

@@ -19,7 +19,7 @@ def as_hoisted(outer: Workload, innermost: Workload) -> Workload:
     work, iterations = outer.work, outer.iterations or 1
     own = _real_work(work)
     each = {name: n / (innermost.iterations or 1) for name, n in _real_work(innermost.work).items()}
-    each = {name: n for name, n in each.items() if n >= 0.5}
+    each = {name: n for name, n in each.items() if n >= 0.5 and not name.endswith("_other")}
     left_over = min((own.get(name, 0) / n for name, n in each.items()), default=0)
     if work.stores and left_over >= iterations / 2:
         own = {name: round(max(0, n - left_over * each.get(name, 0))) for name, n in own.items()}
@@ -32,6 +32,9 @@ def as_hoisted(outer: Workload, innermost: Workload) -> Workload:
         operations={name: n for name, n in own.items() if name in work.operations}
         | {name: round(n * share) for name, n in integers.items()},
         math_calls={name: own[name] for name in work.math_calls},
+        address_sums=round(work.address_sums * share),
+        address_products=round(work.address_products * share),
+        address_divides=round(work.address_divides * share),
         loads=loads,
         load_bytes=work.load_bytes * loads // (work.loads or 1),
     )

@@ -2,8 +2,12 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
+from math import inf
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,7 +17,7 @@ from offcast.result.profile import Profile, Region
 from offcast.result.workload import Atomic, Stream, Work, Workload
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KernelLoop:
     region: int
     workload: Workload
@@ -22,6 +26,16 @@ class KernelLoop:
     is_serial: bool = False  # each thread runs it by itself
     has_known_bounds: bool = False  # to a compiler that has unrolled the loops around it
     may_alias: bool = True  # as far as a compiler knows, its stores change what it loads
+    parent: int | None = None  # the region of the thread's loop that it is in
+    is_carried: bool = False
+
+    @property
+    def entries(self) -> float:
+        return self.workload.calls or self.trips / (self.workload.trips.most or 1)
+
+    @property
+    def mean_trips(self) -> float:
+        return max(1, self.trips / self.entries)
 
     @property
     def most_trips(self) -> float:
@@ -33,7 +47,7 @@ class Kernel:
     launches: int
     iterations: int  # threads, over all launches
     collapsed: list[KernelLoop]  # outermost first
-    serial: list[KernelLoop]  # those that each thread runs by itself
+    serial: list[KernelLoop]  # those that each thread runs by itself, each after its parent
     # Between neighbouring threads. Accesses that no stream covers are taken as contiguous.
     streams: list[Stream]
     trip_spreads: dict[int, dict[int, float]]
@@ -45,12 +59,25 @@ class Kernel:
     bytes_since_use: dict[int, float] = field(default_factory=dict)
     group: Group | None = None  # None for the plain port's
     barriers: float = 0  # that each thread passes
+    unproven_levels: int = 0  # the last of `collapsed`, from the first that only looks parallel
+
+    @cached_property
+    def _serial_by_region(self) -> dict[int | None, KernelLoop]:
+        return {loop.region: loop for loop in self.serial}
+
+    def path(self, loop: KernelLoop) -> list[KernelLoop]:
+        """A loop that each thread runs, and those of the thread's around it, outwards."""
+        found = [loop] if loop.is_serial else []
+        while found and (outer := self._serial_by_region.get(found[-1].parent)):
+            found.append(outer)
+        return found
 
 
 # A few sums in memory are a reduction clause, and not a histogram.
 _MOST_REDUCED_ADDRESSES = 4
 _MOST_SIBLINGS = 40
 _FEW_TRIPS = 8
+_MOST_OF_THE_STORES = 0.9
 _FORTRAN = re.compile(r"(?i).*\.f\w*$")
 
 
@@ -116,6 +143,27 @@ def _collapses(outer: Region, inner: Region, launches: int, memory_bytes: int | 
     return memory_bytes is None or stored / launches <= memory_bytes
 
 
+def _looks_parallel(
+    nest: list[Region], inner: Region, is_parallel: Callable[[Region], bool]
+) -> bool:
+    """A loop that the CPU's compiler unrolled has no verdict. Its iterations may each store to a
+    place of their own, or add to the sum of the loops around it."""
+    outer, own = nest[0].workload, inner.workload
+    if not (
+        outer and outer.uses and outer.calls and own and own.iterations and is_parallel(nest[0])
+    ):
+        return False
+    if inner.dependence and inner.dependence.verdict != "unknown":
+        return False
+    if not own.work.stores:
+        return _is_reduction(nest[0])
+    written = outer.calls * sum(use.written_bytes * use.write_share for use in outer.uses)
+    return (
+        own.work.stores >= own.iterations / 2
+        and written >= _MOST_OF_THE_STORES * own.work.store_bytes
+    )
+
+
 def plain_port(
     profile: Profile,
     region: Region,
@@ -127,11 +175,14 @@ def plain_port(
     if not workload or not workload.calls or not workload.iterations:
         return None
     nest = [region]
-    while len(inside := profile.children[nest[-1].id]) == 1 and is_parallel(inside[0]):
+    while len(inside := profile.children[nest[-1].id]) == 1:
+        if not (is_parallel(inside[0]) or _looks_parallel(nest, inside[0], is_parallel)):
+            break
         if not _collapses(nest[-1], inside[0], workload.calls, memory_bytes):
             break
         nest += inside
-    return kernel_of(profile, nest)
+    proven = sum(1 for _ in takewhile(is_parallel, nest[1:]))
+    return dataclasses.replace(kernel_of(profile, nest), unproven_levels=len(nest) - 1 - proven)
 
 
 def serial_port(kernel: Kernel) -> Kernel:
@@ -148,42 +199,125 @@ def serial_port(kernel: Kernel) -> Kernel:
     )
 
 
+def _serial_loops(
+    profile: Profile, outer: Region, around: KernelLoop | None
+) -> Iterator[KernelLoop]:
+    for region in profile.children[outer.id]:
+        loop = around
+        if workload := region.workload:
+            most, calls, iterations = workload.trips.most, workload.calls, workload.iterations
+            skew = most * calls / iterations if most and calls and iterations else 1
+            accesses = max(workload.work.loads, workload.work.stores)
+            # A short loop's bounds become constants as the short loops around it are unrolled.
+            follows = (
+                around
+                and around.has_known_bounds
+                and max(around.most_trips, most or inf) <= _FEW_TRIPS
+            )
+            loop = KernelLoop(
+                region.id,
+                workload,
+                max(1, accesses if iterations is None else iterations),
+                skew=around.skew if around and around.skew > 1 else skew,
+                is_serial=True,
+                has_known_bounds=bool(workload.has_fixed_trips or follows)
+                and not workload.has_computed_exit,
+                may_alias=not (workload.has_restrict or _FORTRAN.match(region.file or "")),
+                parent=around.region if around else None,
+                is_carried=bool(region.dependence and region.dependence.verdict == "carried"),
+            )
+            yield loop
+        yield from _serial_loops(profile, region, loop)
+
+
+def _in_one_launch(loop: KernelLoop, collapsed: list[KernelLoop]) -> KernelLoop:
+    """Its longest entry may be in the largest of many launches, and not in each."""
+    first, trips = collapsed[0], loop.workload.trips
+    spreads = collapsed[-1].workload.trip_spreads.get(loop.region, {})
+    if first.entries <= 1 or loop.skew <= 1 or not trips.most:
+        return loop
+    if set(spreads.values()) == {1} and loop.parent is None:
+        skew = ((trips.least or 0) + trips.most) / 2 / loop.mean_trips
+    else:
+        skew = loop.skew * first.mean_trips / first.most_trips
+    return dataclasses.replace(loop, skew=max(1, skew))
+
+
+def _seen_from_outside(outer: KernelLoop, inner: KernelLoop) -> KernelLoop:
+    """For a level whose iterations were not watched, the streams of the one around it."""
+    streams = []
+    for stream in outer.workload.streams or ():
+        strides = stream.loop_strides | {outer.region: stream.stride_bytes}
+        if stream.region == outer.region:
+            continue
+        stride = strides.pop(inner.region, stream.element_bytes)
+        if stream.region == inner.region and not stream.stores and 2 * stream.loads <= inner.trips:
+            stream, stride = replace(stream, loads=inner.trips), 0  # it was hoisted
+        pattern: Literal["constant", "irregular"] = "irregular" if stride is None else "constant"
+        streams.append(
+            replace(
+                stream,
+                pattern=pattern,
+                stride_bytes=stride,
+                loop_strides=strides,
+                granules_at_one_trip={},
+            )
+        )
+    seen = outer.workload
+    workload = replace(
+        inner.workload,
+        streams=streams,
+        trip_spreads=seen.trip_spreads,
+        private_bytes=seen.private_bytes,
+    )
+    return dataclasses.replace(inner, workload=workload)
+
+
+def _with_private_scratch(collapsed: list[KernelLoop], reduces: bool) -> tuple[list[Stream], int]:
+    """An array that all threads write at the same places is one that each needs for itself. Also
+    returns the bytes of those."""
+    workload = collapsed[-1].workload
+    streams, stored = workload.streams or [], set[int | None]()
+    shared: set[int | None] = {None}
+    for stream in streams:
+        moves = any(stream.loop_strides.get(level.region) for level in collapsed)
+        if moves or stream.stride_bytes != 0 or (reduces and stream.is_shared_update):
+            shared.add(stream.object)
+        elif stream.stores:
+            stored.add(stream.object)
+    scratch = stored - shared
+    return (
+        [replace(s, is_private=True) if s.object in scratch else s for s in streams],
+        round(sum(use.written_bytes for use in workload.uses or () if use.object in scratch)),
+    )
+
+
 def kernel_of(profile: Profile, nest: list[Region]) -> Kernel:
     """`nest` are the loops that become threads, each inside the one before and all counted."""
     collapsed = [
         KernelLoop(r.id, r.workload, r.workload.iterations or 1) for r in nest if r.workload
     ]
+    for at in range(1, len(collapsed)):
+        if collapsed[at].workload.streams is None and collapsed[at - 1].workload.streams:
+            collapsed[at] = _seen_from_outside(collapsed[at - 1], collapsed[at])
     collapsed[:-1] = [
         dataclasses.replace(level, workload=as_hoisted(level.workload, collapsed[-1].workload))
         for level in collapsed[:-1]
     ]
-    serial = []
-    pending = [(child, 0.0, False) for child in profile.children[nest[-1].id]]
-    while pending:
-        child, skew, is_known = pending.pop()
-        if inner := child.workload:
-            if not skew and inner.trips.most and inner.calls and inner.iterations:
-                skew = inner.trips.most * inner.calls / inner.iterations
-            accesses = max(inner.work.loads, inner.work.stores)
-            trips = accesses if inner.iterations is None else inner.iterations
-            is_known = (inner.has_fixed_trips or is_known) and not inner.has_computed_exit
-            may_alias = not _FORTRAN.match(child.file or "")
-            serial.append(
-                KernelLoop(child.id, inner, max(1, trips), skew or 1, True, is_known, may_alias)
-            )
-            is_known &= serial[-1].most_trips <= _FEW_TRIPS
-        pending += [(grandchild, skew or 1, is_known) for grandchild in profile.children[child.id]]
     fastest, atomics = collapsed[-1].workload, _atomics(nest[0])
+    streams, scratch_bytes = _with_private_scratch(
+        collapsed, bool(atomics) or _is_reduction(nest[0])
+    )
     return Kernel(
         launches=collapsed[0].workload.calls or 1,
         iterations=int(collapsed[-1].trips),
         collapsed=collapsed,
-        serial=serial,
-        streams=fastest.streams or [],
+        serial=[_in_one_launch(loop, collapsed) for loop in _serial_loops(profile, nest[-1], None)],
+        streams=streams,
         trip_spreads=fastest.trip_spreads,
         atomics=atomics,
         reduces=_is_reduction(nest[0]) and not atomics,
         object_sizes=[data.size_bytes for data in profile.objects],
-        private_bytes=fastest.private_bytes or 0,
+        private_bytes=max(fastest.private_bytes or 0, scratch_bytes),
         bytes_since_use=_bytes_since_use(profile, nest[0]),
     )

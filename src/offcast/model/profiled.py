@@ -3,12 +3,14 @@
 from math import prod
 
 from offcast.devices.device import Device
-from offcast.model.estimate import OVERLAPPED_TRIPS, START_TRIPS, launch_estimate
+from offcast.model.estimate import launch_estimate
 from offcast.model.shape import Group, LaunchShape
+from offcast.model.thread import START_TRIPS
 from offcast.result.forecast import Estimate
 from offcast.result.profiled import ProfiledLaunch
 
 _CYCLES_PER_INSTRUCTION = 2  # of one sub-group, whose neighbouring instructions overlap
+_OVERLAPPED_REQUESTS = 4
 
 
 def _slots(launch: ProfiledLaunch, device: Device) -> float:
@@ -28,7 +30,7 @@ def _latency_cycles(launch: ProfiledLaunch, device: Device) -> float:
     far = min(1, moved["dram"] / max(1, moved["l2"]))
     beyond = latency.l2_cycles - latency.l1_cycles + far * (latency.dram_cycles - latency.l2_cycles)
     requests = launch.requests / sub_groups
-    waits = max(min(1, requests), requests / OVERLAPPED_TRIPS)
+    waits = max(min(1, requests), requests / _OVERLAPPED_REQUESTS)
     return (
         START_TRIPS * latency.l2_cycles
         + _CYCLES_PER_INSTRUCTION * launch.instructions / sub_groups

@@ -43,10 +43,15 @@ class LaunchShape(NamedTuple):
     wave_threads: int  # that the device holds at once
 
     @classmethod
-    def of(cls, threads: float, group: Group | None, device: Device) -> "LaunchShape":
-        """Without a `group`, it is the plain port's."""
+    def of(
+        cls, threads: float, group: Group | None, device: Device, registers: int | None = None
+    ) -> "LaunchShape":
+        """Without a `group`, it is the plain port's, with so many registers for a thread."""
         shape, size = device.shape, group.threads if group else GROUP_THREADS
         held = max(1, group.resident(device)) if group else shape.resident_groups
+        if not group and device.occupancy:
+            launch = Launch(size, None, 0, registers, shape.lanes)
+            held = max(1, min(held, occupancy(launch, device.occupancy, None).unit_groups))
         groups = ceil(threads / size)
         unit_groups = ceil(groups / shape.units)
         in_group = ceil(min(threads, size) / shape.lanes)

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from offcast.analysis.units import percent
 from offcast.devices.device import Device
-from offcast.model.flows import access_of, granules
+from offcast.model.flows import access_of
+from offcast.model.lanes import granules
 from offcast.result.kernels import Counted, Replay, Sharing
 from offcast.result.memory import Footprint, ObjectUse
 from offcast.result.profiled import ProfiledLaunch
