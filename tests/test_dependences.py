@@ -145,6 +145,13 @@ def test_clangs_idioms_and_pure_library_functions_hide_no_verdict(tmp_path, leve
         assert result.region_at(source, verdict + text)["dependency"] == verdict, text
 
 
+def test_a_late_start_speaks_for_conditional_accesses(tmp_path):
+    source = "late_loops.c"
+    result = collect(tmp_path, build(tmp_path, source), 12, options=MEDIUM)
+    verdicts = sorted(region["dependency"] for region in result.regions_at(source, "the rows"))
+    assert verdicts in (["carried", "parallel"], ["parallel", "unknown"])
+
+
 def test_a_window_that_slides_along_a_vector_is_no_recurrence(tmp_path):
     for source, text, verdict in [
         (ACCURACY_PROGRAMS / "median.c", "x < WIDTH - 2", "parallel"),

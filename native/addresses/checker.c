@@ -38,6 +38,7 @@ static void end_level(struct checker *checker, size_t index, enum finding findin
         verdict->finding = finding;
         verdict->distance = shadow->iteration - shadow->first_iteration;
         verdict->address = level->accesses_seen;
+        verdict->accesses_reported = level->accesses_reported;
         verdict->callee_sites = level->callee_sites_seen;
         verdict->uneven_low = shadow->uneven_low;
         verdict->uneven_high = shadow->uneven_high;
@@ -104,14 +105,15 @@ static bool is_late(const struct checker *checker, struct level *level) {
     return is_judged_by_start(checker, level);
 }
 
-/* In CPU time, so that a busy machine costs no verdict. A fork sets that clock back. */
-static void charge_time(struct checker *checker) {
+/* In CPU time, so that a busy machine costs no verdict. A fork sets that clock back.
+ * `spared_loop`, a site plus one, is not stopped. */
+static void charge_time(struct checker *checker, uint32_t spared_loop) {
     uint64_t now = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t elapsed = checker->depth && now > checker->since_ns ? now - checker->since_ns : 0;
     __atomic_add_fetch(checker->spent_ns, elapsed, __ATOMIC_RELAXED);
     checker->since_ns = now;
     for (struct level *level = checker->levels; level < checker->levels + checker->depth; level++)
-        if (!level->shadow->finding && is_late(checker, level))
+        if (!level->shadow->finding && level->loop + 1 != spared_loop && is_late(checker, level))
             level->shadow->finding =
                 is_judged_by_start(checker, level) ? FOUND_REGULAR_START : FOUND_NO_TIME;
 }
@@ -156,19 +158,19 @@ void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdi
         return;
     if (!level->meanings && !(level->meanings = reserve_memory(MEANINGS * sizeof *level->meanings)))
         return;
-    size_t seen_bytes = (checker->header->site_count + 1) * sizeof *level->seen_in;
+    size_t seen_bytes = 2 * (checker->header->site_count + 1) * sizeof *level->seen_in;
     if (!level->seen_in && !(level->seen_in = reserve_memory(seen_bytes)))
         return;
     for (size_t i = 0; i < MEANINGS; i++)
         level->meanings[i].site = UINT32_MAX;
     settle_call(checker);
-    charge_time(checker);
+    charge_time(checker, 0);
     level->verdict = verdict;
     level->module_base = module_base;
     level->started_ns = checker->since_ns;
     level->loop = loop;
     level->counter_count = level->accesses_seen = level->unseen_call = 0;
-    level->callee_sites_seen = level->awaited_until = 0;
+    level->accesses_reported = level->callee_sites_seen = level->awaited_until = 0;
     level->is_rough = false;
     shadow_begin_entry(level->shadow, checker->sites[loop].bytes, stack_pointer);
     if (!checker->depth++)
@@ -206,9 +208,12 @@ static uint32_t flags_for(const struct checker *checker, const struct level *lev
     return flags;
 }
 
-static bool is_first_in_entry(struct level *level, uint64_t site) {
-    bool is_first = level->seen_in[site] != level->shadow->first_iteration;
-    level->seen_in[site] = level->shadow->first_iteration;
+enum sighting { MADE, REPORTED };
+
+static bool is_first_in_entry(struct level *level, uint64_t site, enum sighting sighting) {
+    uint64_t *entry = &level->seen_in[2 * site + sighting];
+    bool is_first = *entry != level->shadow->first_iteration;
+    *entry = level->shadow->first_iteration;
     return is_first;
 }
 
@@ -218,10 +223,13 @@ static void touch_level(struct checker *checker, struct level *level, struct run
     uint32_t flags = flags_for(checker, level, site);
     bool is_own = site->function == checker->sites[level->loop].function;
     bool is_callees_store = !is_own && (site->flags & (WRITES | IN_FRAME)) == WRITES;
-    if ((is_own || is_callees_store) && !(site->flags & IN_FRAME) && !site->is_possible &&
-        !(site->traits & IS_UNROLLED))
-        *(is_own ? &level->accesses_seen : &level->callee_sites_seen) +=
-            is_first_in_entry(level, site->argument);
+    if (is_own && !(site->flags & IN_FRAME) && !(site->traits & IS_UNROLLED)) {
+        level->accesses_reported += is_first_in_entry(level, site->argument, REPORTED);
+        level->accesses_seen +=
+            !site->is_possible && is_first_in_entry(level, site->argument, MADE);
+    } else if (is_callees_store && !site->is_possible) {
+        level->callee_sites_seen += is_first_in_entry(level, site->argument, MADE);
+    }
     /* A callee's frame begins and ends within one iteration. */
     uint64_t above_callees = run->address - shadow->stack_pointer + CALLEES_FRAMES_BYTES;
     bool is_in_callees_frame = !is_own && above_callees < CALLEES_FRAMES_BYTES;
@@ -272,7 +280,7 @@ static void touch_pass_by_pass(struct checker *checker, struct level *level, con
                         &(struct run){address, 0, 1, runs[i].bytes, runs[i].site, runs[i].flags});
         }
         if (pass % PASSES_BETWEEN_CLOCKS == PASSES_BETWEEN_CLOCKS - 1)
-            charge_time(checker);
+            charge_time(checker, 0);
     }
 }
 
@@ -390,7 +398,7 @@ void checker_read(struct checker *checker, const struct event *event, const stru
         case SITE_CALL:
             for (size_t index = 0; index < checker->depth; index++)
                 checker->levels[index].callee_sites_seen +=
-                    is_first_in_entry(&checker->levels[index], event->site);
+                    is_first_in_entry(&checker->levels[index], event->site, MADE);
             checker->pending_call = (uint32_t)event->site + 1;
             checker->call_stack_pointer = event->value;
             break;
@@ -401,6 +409,6 @@ void checker_read(struct checker *checker, const struct event *event, const stru
         }
     }
     if (checker->depth)
-        charge_time(checker);
+        charge_time(checker, checker->ending_loop);
     end_levels_with_findings(checker);
 }

@@ -9,9 +9,10 @@ enum { MOST_LEVELS = 8 };
 struct level {
     struct shadow *shadow;
     struct meaning *meanings; /* of the sites seen lately, outside critical sections */
-    uint64_t *seen_in;        /* for each access's first site, the latest entry that made it */
+    uint64_t *seen_in; /* two for each site: the latest entry that made it, and that reported it */
     struct verdict *verdict;
     uint64_t accesses_seen;     /* different ones, outside the frame */
+    uint64_t accesses_reported; /* likewise, with those that were only possible */
     uint64_t callee_sites_seen; /* different calls, and stores by callees */
     uint64_t module_base, started_ns;
     uint32_t loop;
@@ -32,6 +33,7 @@ struct checker {
     struct level levels[MOST_LEVELS]; /* outermost first; those past `depth` keep their shadows */
     size_t depth;
     struct run runs[LONGEST_PASS]; /* kept off the program's stack, which may be small */
+    uint32_t ending_loop;          /* the site plus one, while its entry's last events are read */
     uint32_t pending_call;         /* the site plus one */
     bool is_in_critical;
 };

@@ -109,5 +109,6 @@ struct verdict {
     uint64_t heap_site, heap_instance; /* of the block that holds the address, if there is one */
     uint64_t frame_address;            /* of the loop's function; 0 if unknown */
     uint64_t uneven_low, uneven_high;  /* between which a regular start's uneven stores fell */
-    uint64_t callee_sites; /* the different calls in that start, and stores by callees */
+    uint64_t accesses_reported; /* its different accesses, with those that were only possible */
+    uint64_t callee_sites;      /* the different calls in that start, and stores by callees */
 };

@@ -161,12 +161,13 @@ void tracing_report(struct area *area, uint32_t site, uint64_t stack_pointer) {
     const struct event *end = words_of(area)->next_event;
     if (stack_pointer)
         frames_note(&recorder->frames, stack_pointer);
+    const struct site *loop = site == NO_SITE ? NULL : &all_sites()[site];
+    tracer->checker.ending_loop = loop && loop->kind == SITE_EXIT ? loop->loop + 1 : 0;
     recorder_read(recorder, tracer->events, end, tracer->checker.depth);
     checker_read(&tracer->checker, tracer->events, end);
     if (stack_pointer)
         recorder_reach(recorder, stack_pointer);
 
-    const struct site *loop = site == NO_SITE ? NULL : &all_sites()[site];
     if (loop && loop->kind == SITE_EXIT)
         leave_loop(area, loop->loop);
     else if (loop && node_of(area, loop))

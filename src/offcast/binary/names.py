@@ -48,10 +48,13 @@ _HELPERS = {
     "__divdc3": "cdiv",
     "__divsc3": "cdivf",
 } | dict.fromkeys(("__divti3", "__udivti3", "__modti3", "__umodti3"), "div128")
-_KEEPS_NO_STATE = re.compile(
+_ONLY_COMPUTES = re.compile(
     r"l*(abs|div)$|ffsl*$|__ctype_\w+_loc$|to(lower|upper)$|(__)?(isnan|isinf|finite|fpclassify)f?$"
     r"|is(al(num|pha)|x?digit|lower|upper|space|punct|print)$"
-    r"|_gfortran_pow_|__errno_location$|__tls_get_addr$|omp_get_"
+    r"|_gfortran_pow_"
+)
+_KEEPS_NO_STATE = re.compile(
+    r"__errno_location$|__tls_get_addr$|omp_get_"
     r"|GOMP_(parallel|teams|barrier|single_start|loop_(?!ordered))"
     r"|__kmpc_(fork_(call|teams)|for_static|dispatch|barrier|global_thread_num|push_num)"
     r"|__kmpc_(end_)?reduce"
@@ -194,13 +197,18 @@ def seed_bytes(callee: str | None) -> int:
     return {"rand_r": 4, "erand48": 6, "nrand48": 6, "jrand48": 6}.get(callee or "", 0)
 
 
+def only_computes(callee: str | None) -> bool:
+    """Whether it is a library function, outside libm, that touches none of the program's memory."""
+    return bool(callee and _ONLY_COMPUTES.match(callee))
+
+
 def callee_kind(
     callee: str | None,
 ) -> Literal["pure", "state", "critical-begin", "critical-end", "unknown"]:
     """What a call of a library function means for the iterations of the loop around it."""
     name = callee or ""
     is_traced = block_move(name) or compares_blocks(name) or seed_bytes(name)
-    if math_call(name) or is_traced or _KEEPS_NO_STATE.match(name):
+    if math_call(name) or is_traced or only_computes(name) or _KEEPS_NO_STATE.match(name):
         return "pure"
     if re.match(r"GOMP_(critical(_name)?|atomic)_|__kmpc_(end_)?critical", name):
         return "critical-end" if "end" in name else "critical-begin"

@@ -30,13 +30,15 @@ def start_speaks_for_rest(
     function: Function,
     site: LoopSite | None,
     blocks: list[Block],
+    never_run: list[Block],
     copies: list[Carried],
     traced: Callable[[Block, Instruction], list[Access]],
     words: Sequence[int],
 ) -> bool:
     """`blocks` are the loop's that ever ran, and `words` its verdict. The start must have made
     all their accesses, and all their callees' stores. Only an iteration's own arrays may be stored
-    to by no formula, or by a callee."""
+    to by no formula, or by a callee. Once time is short, conditional accesses are reported instead
+    of made, and with them those of the blocks `never_run`."""
     frame = words[VerdictWords.FRAME_ADDRESS]
 
     def is_private(addresses: range) -> bool:
@@ -57,10 +59,14 @@ def start_speaks_for_rest(
             if reads_system_state(i):
                 return False
             total += len(traced(block, i))
+    possible = sum(len(traced(b, i)) for b in never_run for i in _outside_frame(function, b))
     uneven = range(words[VerdictWords.UNEVEN_LOW], words[VerdictWords.UNEVEN_HIGH])
     callees = _callee_sites(module, blocks)
     return (
-        total == words[VerdictWords.ADDRESS]
+        (
+            total == words[VerdictWords.ADDRESS]
+            or total + possible == words[VerdictWords.ACCESSES_REPORTED]
+        )
         and (not uneven.stop or is_private(uneven))
         and callees is not None
         and (not callees.stores or sum(callees) == words[VerdictWords.CALLEE_SITES])
@@ -95,7 +101,8 @@ def _callee_sites(module: Module, blocks: list[Block]) -> _CalleeSites | None:
     pending, seen = [block for block in blocks if block.ending is Ending.CALL], set()
     calls = stores = 0
     for call in pending:
-        if names.math_call(call.callee) or names.never_returns(call.callee) or _is_move(call):
+        is_harmless = names.math_call(call.callee) or names.never_returns(call.callee)
+        if is_harmless or _is_move(call) or (call.is_import and names.only_computes(call.callee)):
             continue
         calls += 1
         if call.target in seen:

@@ -112,7 +112,8 @@ class VerdictWords(IntEnum):
     FRAME_ADDRESS = 15
     UNEVEN_LOW = 16
     UNEVEN_HIGH = 17
-    CALLEE_SITES = 18
+    ACCESSES_REPORTED = 18
+    CALLEE_SITES = 19
 
 
 def pack_sites(

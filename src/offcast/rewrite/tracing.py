@@ -52,9 +52,21 @@ class FunctionTracing:
         """For a verdict from the start of an entry, and the counts of its calling context."""
         counts = self._flow.solve(node[: len(self._flow.counted), None])[:, 0]
         blocks = [self._graph.blocks[b] for b in self.loops.zones.of(loop).blocks if counts[b]]
+        evens = (self.even_loop(block) for block in blocks)
+        rough = {index for even in evens if even and even.is_rough for index in even.loop.blocks}
+        never_run = [
+            self._graph.blocks[b] for b in rough - self._graph.errno_paths if not counts[b]
+        ]
         copies = [self.loops.carried(copy) for copy in loop.copies]
         return start_speaks_for_rest(
-            self.module, self.function, loop.site, blocks, copies, self.accesses.due_in_start, words
+            self.module,
+            self.function,
+            loop.site,
+            blocks,
+            never_run,
+            copies,
+            self.accesses.due_in_start,
+            words,
         )
 
     def call_site(self, block: Block) -> int | None:
