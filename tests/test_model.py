@@ -7,7 +7,7 @@ from offcast.analysis.dependences import Assumptions
 from offcast.analysis.forecast import Forecaster
 from offcast.devices.catalog import load_device, shipped_targets
 from offcast.model.estimate import estimate
-from offcast.model.kernel import plain_port
+from offcast.model.port import plain_port
 from offcast.result.profile import Profile, Region
 from offcast.result.workload import Trips, Work, Workload
 

@@ -152,6 +152,7 @@ void windows_enter(struct windows *windows, uint32_t loop, uint32_t outer_loop) 
         clear_words(spread, offsetof(struct spread, trips));
         spread->record.loop = loop;
     }
+    spread->passes = 0;
     spread->entry = most(spread->entry + 1, outer && outer != spread ? outer->passed_trips : 0);
     for (; spread->most_entries < least(SPREAD_ENTRIES, spread->entry); spread->most_entries++) {
         spread->trips[spread->most_entries] = 0;
@@ -164,6 +165,7 @@ void windows_add_trips(struct windows *windows, uint32_t loop, uint64_t trips) {
     struct spread *spread = find_spread(windows, loop);
     if (!spread || !spread->entry)
         return;
+    spread->passes++;
     spread->passed_trips += trips;
     if (spread->entry <= SPREAD_ENTRIES)
         spread->trips[spread->entry - 1] += trips;
@@ -272,6 +274,8 @@ static void watch_lanes(struct windows *windows, struct stream *stream, const st
     if (entry != stream->entry)
         stream->entry_trips = 0;
     stream->entry = entry;
+    if (entry && stream->spread->passes) /* a branch may have skipped it in some of them */
+        stream->entry_trips = most(stream->entry_trips, stream->spread->passes - 1);
     for (unsigned i = 0; i < COMPARISONS; i++) {
         struct comparison *one = &stream->comparisons[i];
         if (!one->lane_count) {

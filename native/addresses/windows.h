@@ -47,6 +47,7 @@ struct stream {
 struct spread {
     struct spread_record record;
     uint64_t entry, passed_trips; /* in this pass: its latest entry from 1, and all its trips */
+    uint64_t passes;              /* of the latest entry; repeated ones count as one */
     uint32_t most_entries;        /* in any pass */
     uint64_t sums[SPREAD_SIZES], trips[SPREAD_ENTRIES], largest[SPREAD_SIZES][SPREAD_ENTRIES];
 };

@@ -18,8 +18,9 @@ from offcast.analysis.trust import accuracy_warnings, data_warnings, target_warn
 from offcast.devices.device import Device
 from offcast.model.estimate import estimate
 from offcast.model.interval import interval
-from offcast.model.kernel import Kernel, plain_port, serial_port
+from offcast.model.kernel import Kernel
 from offcast.model.library import replacement
+from offcast.model.port import plain_port, serial_port
 from offcast.model.transfers import DataFlow
 from offcast.result.forecast import Advice, Estimate, Forecast, LibraryAdvice, PortingStep
 from offcast.result.profile import Profile, Region

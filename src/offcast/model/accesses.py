@@ -85,7 +85,12 @@ class Accesses:
         size = max(1, round(work.bytes / (work.loads + work.stores or 1)))
         loads = max(0, work.load_bytes - sum(s.loads * s.element_bytes for s in streams)) / size
         stores = max(0, work.store_bytes - sum(s.stores * s.element_bytes for s in streams)) / size
-        if loads + stores > 8 * len(streams):  # the streams' counts are rounded
+        if loads + stores <= 8 * len(streams):  # the streams' counts are rounded
+            return
+        if kernel.streams and kernel.private_bytes and loop.is_serial:  # the frame is not watched
+            unseen = Stream(None, loop.region, size, loads, stores, "constant", 0, is_private=True)
+            yield from () if self._in_registers else (_in_local_memory(unseen),)
+        else:
             is_hoisted = not loop.is_serial and loop is not kernel.collapsed[-1]
             yield Stream(
                 None, loop.region, size, loads, stores, "constant", size * (not is_hoisted)

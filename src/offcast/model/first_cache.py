@@ -48,6 +48,10 @@ def fetch_past_first_cache(
                 fetched = distinct * in_table + lost
             else:
                 fetched = distinct * first + lost * in_step
-            flow.fetched = min(flow.asked, fetched * shape.threads / threads)
+            # An access in a branch touches more sectors than its share of the lanes would fill.
+            runs = shape.threads / threads
+            flow.fetched = (
+                min(max(flow.asked, distinct * runs), fetched * runs) if flow.asked else 0
+            )
             apart, together = (reuse.covered(flow, n, [], sector) for n in (lanes, threads))
             flow.sharers = max(1, apart * threads / lanes / together)

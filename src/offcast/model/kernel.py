@@ -1,11 +1,10 @@
-"""The plain port of a region: one thread for each iteration, perfect nests collapsed."""
+"""A nest of loops as a kernel: the levels that become threads, and the loops that each one runs."""
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
 from math import inf
 from typing import Literal
 
@@ -14,7 +13,7 @@ from msgspec.structs import replace
 from offcast.model.hoisting import as_hoisted
 from offcast.model.shape import Group
 from offcast.result.profile import Profile, Region
-from offcast.result.workload import Atomic, Stream, Work, Workload
+from offcast.result.workload import Atomic, Stream, Workload
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,26 +76,16 @@ class Kernel:
 _MOST_REDUCED_ADDRESSES = 4
 _MOST_SIBLINGS = 40
 _FEW_TRIPS = 8
-_MOST_OF_THE_STORES = 0.9
 _FORTRAN = re.compile(r"(?i).*\.f\w*$")
 
 
-def _is_reduction(region: Region) -> bool:
+def is_reduction(region: Region) -> bool:
     return bool(region.dependence and region.dependence.verdict == "reduction")
 
 
 def _atomics(region: Region) -> list[Atomic]:
     atomics = region.workload.atomics if region.workload else None
     return [atomic for atomic in atomics or () if atomic.addresses > _MOST_REDUCED_ADDRESSES]
-
-
-def _is_rectangular(outer: Workload, region: int, inner: Workload) -> bool:
-    """Within each launch. Its size may change from one launch to the next."""
-    if inner.trips.most is not None and inner.trips.least == inner.trips.most:
-        return True
-    # A row that became a call of memcpy shows no trips.
-    spreads = set(outer.trip_spreads.get(region, {}).values())
-    return spreads == {1} or (not spreads and inner.is_approximate and inner.uses is not None)
 
 
 def _used_bytes(region: Region) -> dict[int, float]:
@@ -116,87 +105,15 @@ def _bytes_since_use(profile: Profile, region: Region) -> dict[int, float]:
         )
 
     own, others, found = _used_bytes(region), dict[int, float](), dict[int, float]()
-    siblings = (
-        [] if region.parent is None else sorted(profile.children[region.parent], key=first_at)
-    )
+    if not own or region.parent is None:
+        return dict.fromkeys(own, 0)
+    siblings = sorted(profile.children[region.parent], key=first_at)
     at = next((n for n, sibling in enumerate(siblings) if sibling is region), 0)
     for sibling in (siblings[at + 1 :] + siblings[:at])[::-1][:_MOST_SIBLINGS]:
         used = _used_bytes(sibling)
         others |= {number: size for number, size in used.items() if number not in own}
         found |= {n: sum(others.values()) for n in own if n in used and n not in found}
     return {number: found.get(number, sum(others.values())) for number in own}
-
-
-def _collapses(outer: Region, inner: Region, launches: int, memory_bytes: int | None) -> bool:
-    workload = inner.workload
-    if not (inner.is_parents_whole_body and outer.workload and workload and workload.iterations):
-        return False
-    if not _is_rectangular(outer.workload, inner.id, workload):
-        return False
-    if inner.dependence and inner.dependence.verdict != "unknown":
-        # A sum for each outer iteration stays in its thread.
-        return _is_reduction(outer) or not _is_reduction(inner)
-    # Threads need a place each for their result. With none, or too few, they add to one another's.
-    stored = workload.work.store_bytes / max(1, workload.work.stores) * workload.iterations
-    if workload.work.stores < workload.iterations and outer.workload.work.stores:
-        return False
-    return memory_bytes is None or stored / launches <= memory_bytes
-
-
-def _looks_parallel(
-    nest: list[Region], inner: Region, is_parallel: Callable[[Region], bool]
-) -> bool:
-    """A loop that the CPU's compiler unrolled has no verdict. Its iterations may each store to a
-    place of their own, or add to the sum of the loops around it."""
-    outer, own = nest[0].workload, inner.workload
-    if not (
-        outer and outer.uses and outer.calls and own and own.iterations and is_parallel(nest[0])
-    ):
-        return False
-    if inner.dependence and inner.dependence.verdict != "unknown":
-        return False
-    if not own.work.stores:
-        return _is_reduction(nest[0])
-    written = outer.calls * sum(use.written_bytes * use.write_share for use in outer.uses)
-    return (
-        own.work.stores >= own.iterations / 2
-        and written >= _MOST_OF_THE_STORES * own.work.store_bytes
-    )
-
-
-def plain_port(
-    profile: Profile,
-    region: Region,
-    memory_bytes: int | None,
-    is_parallel: Callable[[Region], bool],
-) -> Kernel | None:
-    """None if the region's entries or iterations are not known."""
-    workload = region.workload
-    if not workload or not workload.calls or not workload.iterations:
-        return None
-    nest = [region]
-    while len(inside := profile.children[nest[-1].id]) == 1:
-        if not (is_parallel(inside[0]) or _looks_parallel(nest, inside[0], is_parallel)):
-            break
-        if not _collapses(nest[-1], inside[0], workload.calls, memory_bytes):
-            break
-        nest += inside
-    proven = sum(1 for _ in takewhile(is_parallel, nest[1:]))
-    return dataclasses.replace(kernel_of(profile, nest), unproven_levels=len(nest) - 1 - proven)
-
-
-def serial_port(kernel: Kernel) -> Kernel:
-    """One thread runs all of it, as it must if the iterations depend on one another."""
-    first = kernel.collapsed[0]
-    thread = KernelLoop(
-        -1, replace(first.workload, work=Work(), work_by_window=None), kernel.launches
-    )
-    loops = [
-        dataclasses.replace(loop, is_serial=True) for loop in (*kernel.collapsed, *kernel.serial)
-    ]
-    return Kernel(
-        kernel.launches, kernel.launches, [thread], loops, [], {}, [], False, kernel.object_sizes
-    )
 
 
 def _serial_loops(
@@ -243,13 +160,15 @@ def _in_one_launch(loop: KernelLoop, collapsed: list[KernelLoop]) -> KernelLoop:
     return dataclasses.replace(loop, skew=max(1, skew))
 
 
-def _seen_from_outside(outer: KernelLoop, inner: KernelLoop) -> KernelLoop:
+def _seen_from_outside(outer: KernelLoop, inner: KernelLoop, is_watched: bool) -> KernelLoop:
     """For a level whose iterations were not watched, the streams of the one around it."""
     streams = []
     for stream in outer.workload.streams or ():
-        strides = stream.loop_strides | {outer.region: stream.stride_bytes}
         if stream.region == outer.region:
             continue
+        strides = dict(stream.loop_strides)
+        if is_watched:  # or else its stride is a guess
+            strides[outer.region] = stream.stride_bytes
         stride = strides.pop(inner.region, stream.element_bytes)
         if stream.region == inner.region and not stream.stores and 2 * stream.loads <= inner.trips:
             stream, stride = replace(stream, loads=inner.trips), 0  # it was hoisted
@@ -297,16 +216,17 @@ def kernel_of(profile: Profile, nest: list[Region]) -> Kernel:
     collapsed = [
         KernelLoop(r.id, r.workload, r.workload.iterations or 1) for r in nest if r.workload
     ]
+    watched = [level.workload.streams is not None for level in collapsed]
     for at in range(1, len(collapsed)):
-        if collapsed[at].workload.streams is None and collapsed[at - 1].workload.streams:
-            collapsed[at] = _seen_from_outside(collapsed[at - 1], collapsed[at])
+        if not watched[at] and collapsed[at - 1].workload.streams:
+            collapsed[at] = _seen_from_outside(collapsed[at - 1], collapsed[at], watched[at - 1])
     collapsed[:-1] = [
         dataclasses.replace(level, workload=as_hoisted(level.workload, collapsed[-1].workload))
         for level in collapsed[:-1]
     ]
     fastest, atomics = collapsed[-1].workload, _atomics(nest[0])
     streams, scratch_bytes = _with_private_scratch(
-        collapsed, bool(atomics) or _is_reduction(nest[0])
+        collapsed, bool(atomics) or is_reduction(nest[0])
     )
     return Kernel(
         launches=collapsed[0].workload.calls or 1,
@@ -316,7 +236,7 @@ def kernel_of(profile: Profile, nest: list[Region]) -> Kernel:
         streams=streams,
         trip_spreads=fastest.trip_spreads,
         atomics=atomics,
-        reduces=_is_reduction(nest[0]) and not atomics,
+        reduces=is_reduction(nest[0]) and not atomics,
         object_sizes=[data.size_bytes for data in profile.objects],
         private_bytes=max(fastest.private_bytes or 0, scratch_bytes),
         bytes_since_use=_bytes_since_use(profile, nest[0]),

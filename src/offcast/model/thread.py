@@ -38,7 +38,9 @@ def _cost(loop: KernelLoop, lanes: float, device: Device) -> WorkCost:
     works = {1: loop.workload.work} | (loop.workload.work_by_window or {})
     below = max(size for size in works if size <= max(1, lanes))
     above = min((size for size in works if size >= lanes), default=below)
-    share = (lanes - below) / (above - below) if above > below else 0
+    if above == below:
+        return cost_of(works[below], device)
+    share = (lanes - below) / (above - below)
     low, high = (cost_of(works[size], device) for size in (below, above))
     return WorkCost(*(a + share * (b - a) for a, b in zip(low, high, strict=True)))
 
@@ -122,7 +124,8 @@ def _in_loop(
         branches = loop.trips / max(overlapped, together)
         entries = loop.entries * (is_counted and not loop.has_known_bounds)
     access_slots = _access_slots(flows)
-    slots = cost.slots + access_slots + _TRIP_SLOTS * branches + _ENTRY_SLOTS * entries
+    slots = cost.slots + access_slots + _ENTRY_SLOTS * entries
+    slots += _TRIP_SLOTS * branches * (not loop.workload.has_computed_exit)  # else it is in `cost`
 
     busy = cost.long_latency + _SLOT_CYCLES * (cost.short_slots + access_slots)
     busy += _BRANCH_CYCLES * branches + _ENTRY_CYCLES * entries

@@ -27,6 +27,13 @@ class Traffic(NamedTuple):
     dram_bytes: float
 
 
+def _write_all_sectors(flows: list[Flow], distinct: float) -> None:
+    """A store in a branch touches more sectors than its share of the lanes would fill."""
+    written = sum(flow.written for flow in flows)
+    for flow in flows:
+        flow.written *= max(1, distinct / (written or 1))
+
+
 def traffic(
     kernel: Kernel, accesses: Accesses, shape: LaunchShape, device: Device, memory_bytes: int | None
 ) -> Traffic:
@@ -40,6 +47,9 @@ def traffic(
             by_object[flow.stream.object].append(flow)
         else:
             others.append(flow)
+    for number, use in footprints.uses.items():
+        sectors = footprints.granules(number, shape.threads, access.sector_bytes, True)
+        _write_all_sectors(by_object.get(number, []), sectors * use.write_share)
     fetch_past_first_cache(kernel, accesses, shape, device, footprints, by_object)
     last = LastCache(kernel, shape, device, footprints)
     dram_s = last.fetch(accesses, by_object) + last.fetch_unseen(others, memory_bytes)

@@ -2,7 +2,7 @@
 
 import re
 
-from iced_x86 import Instruction, MemorySizeInfo, OpKind, Register
+from iced_x86 import Instruction, MemorySizeInfo, Mnemonic, OpKind, Register
 
 from offcast.binary.flow import Block
 from offcast.binary.x86.registers import MNEMONICS
@@ -13,6 +13,8 @@ _UNTYPED = re.compile(
     r"|P?ALIGN|P?AND|P?X?OR|PS[LR]LDQ|PINSRQ|PEXTRQ|P?MASKMOV)"
 )
 _CHANGES_SIZE = re.compile(r"V?(CVT|PACK|PMOV|PUNPCK|PSAD|PMADD)")
+_SHIFTS = re.compile(r"V?PS[LR][LA]")  # there are none for bytes, and tricks use other sizes
+_WORDS = Mnemonic.MOVD, Mnemonic.VMOVD
 _SMALLEST_PAIR_BYTES = 8
 
 
@@ -37,7 +39,7 @@ def _as_used(later: list[Instruction], holders: set[int | None]) -> int | None:
         replaces = i.op_count > 2 or MNEMONICS[i.mnemonic].startswith(("MOV", "VMOV", "CVT"))
         if holders.intersection(sources if replaces else [target, *sources]):
             if size := _typed_bytes(i):
-                return size
+                return None if _SHIFTS.match(MNEMONICS[i.mnemonic]) else size
             holders |= {target} - {None}
         elif not MNEMONICS[i.mnemonic].startswith(("MOVH", "MOVL")):
             holders.discard(target)
@@ -56,10 +58,10 @@ def _as_made(earlier: list[Instruction], holder: int | None) -> int | None:
 
 
 def is_vector_move(i: Instruction) -> bool:
-    """Of more bytes than the smallest pair of elements could be told by."""
+    """Whether it may move several elements, without saying of which size."""
     return (
         any(number is not None for number in _vectors(i))
-        and MemorySizeInfo(i.memory_size).size >= _SMALLEST_PAIR_BYTES
+        and (MemorySizeInfo(i.memory_size).size >= _SMALLEST_PAIR_BYTES or i.mnemonic in _WORDS)
         and not _typed_bytes(i)
         and not i.is_vsib
     )
