@@ -101,7 +101,7 @@ static bool is_late(const struct checker *checker, struct level *level) {
     if (shadow->iteration < level->awaited_until)
         return false;
     level->awaited_until =
-        shadow->iteration + 1 + (shadow->iteration - shadow->first_iteration) / 2;
+        shadow->iteration + 1 + (shadow->iteration - shadow->first_iteration) / 4;
     return is_judged_by_start(checker, level);
 }
 
