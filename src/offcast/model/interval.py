@@ -4,8 +4,8 @@ from math import hypot
 
 from offcast.devices.device import Device
 
-# The factors by which the truth stayed within the estimate, for four programs in five.
-_KERNEL, _LAUNCH, _COPIES = 1.35, 1.15, 1.4
+# The factors that held for four in five: of unseen programs for kernels, and of hosts for copies.
+_KERNEL, _LAUNCH, _COPIES = 1.5, 1.15, 1.55
 # The errors are taken as twice as large, in their logarithm, where they were never measured.
 _UNCHECKED_POWER = 2
 
