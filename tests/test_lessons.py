@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
-from support import OFFCAST
+from support import OFFCAST, offcast
 
 from offcast.api import open_run
 
@@ -150,6 +150,29 @@ def test_blur(follow):
     row, pixel, tabled, coalesced, passes = (sum(map(modelled_s, step)) for step in steps)
     assert row > 50 * pixel and tabled == approx(pixel, rel=0.2)
     assert tabled > 2 * coalesced > 2 * passes
+
+
+def test_the_h100s_results_open_and_its_advice_came_true(tmp_path):
+    subprocess.run(["tar", "-xf", ROOT / "examples/h100.tar.xz", "-C", tmp_path], check=True)
+    results = tmp_path / "h100"
+    reports = {run.name: open_run(run).report for run in results.iterdir()}
+    assert len(reports) == 14 and reports["intensity"]["roofline"]["points"]
+    assert all(one["headroom"] > 1 for one in reports["intensity"]["roofline"]["points"])
+
+    def blur_s(step):
+        return sum(task["compute_s"] for task in tasks(results / f"blur-{step}").values())
+
+    for step, rule in (1, "low-occupancy"), (3, "uncoalesced-access"):
+        done = offcast("hotspots", "--step", "model", "-o", results / f"blur-{step}")
+        assert done.returncode == 0, done.stderr
+        [advice] = open_run(results / f"blur-{step}").report["gpu"]["recommendations"]
+        saved_s = blur_s(step) - blur_s(step + 1)
+        assert (advice["rule"], advice["saving_s"]) == (rule, approx(saved_s, rel=0.15))
+    pairs = "--match", "heat.c:9=average", "--match", "heat.c:13=blend"
+    assert offcast("project", results / "heat-cpu", "--target", "h100").returncode == 0
+    for port, said in ("first", b"from the copies' bytes"), ("second", b"inside the forecast's"):
+        done = offcast("compare", results / "heat-cpu", results / f"heat-{port}", *pairs)
+        assert said in b" ".join(done.stdout.split())
 
 
 def test_frame(follow):

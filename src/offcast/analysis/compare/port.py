@@ -104,6 +104,10 @@ def _ported(loop: Loop | None, task: Task | None, evidence: Evidence | None) -> 
     )
 
 
+def _own_elapsed_s(trace: Trace) -> float:
+    return trace.diagnosis.elapsed_s - trace.diagnosis.causes_s.get("ours", 0)
+
+
 def _terms(forecast: Forecast, trace: Trace, startup_s: float) -> dict[Term, Figure]:
     heads = [a.estimate for a in forecast.advice if a.estimate and a.why_not is None]
     calls = [call for call in forecast.libraries if call.is_recommended]
@@ -126,7 +130,7 @@ def _terms(forecast: Forecast, trace: Trace, startup_s: float) -> dict[Term, Fig
         "launches": Figure(launches_s, max(causes.get("launches", 0), offloaded_s - busy_s)),
         "host": Figure(
             forecast.estimated_s - forecast.accelerated_estimated_s + startup_s,
-            found.elapsed_s - offloaded_s,
+            _own_elapsed_s(trace) - offloaded_s,
         ),
     }
 
@@ -150,12 +154,13 @@ def port_check(
         for name in ("h2d_bytes", "d2h_bytes")
     )
     host_s = forecast.estimated_s - forecast.accelerated_estimated_s
+    elapsed_s = _own_elapsed_s(trace)
     return PortCheck(
         forecast.target,
         forecast.baseline_s,
-        Figure(total_s, found.elapsed_s),
-        Figure(forecast.baseline_s / total_s, forecast.baseline_s / found.elapsed_s),
-        Figure(forecast.accelerated_estimated_s, found.elapsed_s - (terms["host"].measured or 0)),
+        Figure(total_s, elapsed_s),
+        Figure(forecast.baseline_s / total_s, forecast.baseline_s / elapsed_s),
+        Figure(forecast.accelerated_estimated_s, elapsed_s - (terms["host"].measured or 0)),
         None if forecast.low_s is None else forecast.low_s - host_s,
         None if forecast.high_s is None else forecast.high_s - host_s,
         terms,

@@ -141,7 +141,8 @@ def _bandwidth(moved: float, seconds: float, peak: float | None, busy_s: float |
         return Bandwidth("modelled", moved, moved / seconds, busy=busy, note=_NO_SAMPLER_PEAK)
     share = moved / seconds / peak
     # Where reads and writes have paths of their own, together they may pass the peak of one.
-    if (share if busy_s is None else busy_s / seconds) > _TOLERANCE:
+    need = share if busy_s is None else busy_s / seconds
+    if min(share, need) > _TOLERANCE or need > _MOST_TIME_RATIO:
         return Bandwidth("unavailable", peak_bytes_per_s=peak, note=_TOO_FAST)
     return Bandwidth("modelled", moved, moved / seconds, peak, min(1, share), busy)
 
