@@ -204,7 +204,7 @@ def test_presets_choose_the_tables(collected, run):
     assert tables(printed("compute-extended")) == [1, 1, 0, 1, 0]
     assert tables(printed("instruction-count")) == [0, 0, 0, 0, 1]
     assert tables(text := printed("full-compute")) == [1, 1, 1, 1, 1]
-    assert "barrier 8.39 M" in text and re.search(r"tree ~\S+ ms ~\w+ (~\S+% ){3}~65\.5 k", text)
+    assert "barrier 8.39 M" in text and re.search(r"tree ~\S+ [mu]s ~\w+ (~\S+% ){3}~65\.5 k", text)
     assert list(stored(run)[0]) == ["tree"]
 
 
