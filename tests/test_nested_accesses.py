@@ -31,6 +31,15 @@ def test_a_window_runs_an_inner_loop_wherever_one_of_its_iterations_does(region)
         assert spreads[window] == pytest.approx(32 * (1 - (31 / 32) ** window), rel=0.1)
 
 
+def test_updates_are_atomic_where_iterations_share_them(region):
+    [histogram] = region("shared").workload.atomics
+    assert (histogram.updates, histogram.addresses) == pytest.approx((5 * ROWS, 10), rel=0.01)
+    assert region("own").dependence.verdict == "reduction" and not region("own").workload.atomics
+    assert region("records").dependence.verdict == "reduction"
+    updates = sum(atomic.updates for atomic in region("records").workload.atomics)
+    assert updates == pytest.approx(10 * 10 * ROWS * 2 * 3, rel=0.01)
+
+
 @pytest.mark.parametrize(
     "axes",
     [

@@ -33,7 +33,36 @@ __attribute__((noipa)) static void visit(int corners, const double *weight, doub
     }
 }
 
+/* Three arrays of updates: one that all items share, one of each item's own, and records. */
+__attribute__((noipa)) static long tally(void) {
+    int shared[10] = {0};
+    long most = 0;
+    for (int item = 0; item < 5 * ROWS; item++) /* shared */
+        shared[mixed(item) % 10]++;
+    for (int item = 0; item < 10 * ROWS; item++) { /* own */
+        int own[8] = {0};
+        for (int draw = 0; draw < 40; draw++)
+            own[mixed(item * 40 + draw) % 8]++;
+        most += own[item % 8] * own[item % 5];
+    }
+    return most + shared[most % 10];
+}
+
+__attribute__((noipa)) static void scatter(int count, const int *node, double *force) {
+    for (int item = 0; item < count; item++) /* records */
+        for (int end = 0; end < 2; end++)
+            for (int axis = 0; axis < 3; axis++)
+                force[3 * node[2 * item + end] + axis] += 1.0 / (1 + item + axis);
+}
+
 int main(void) {
+    int links = 10 * ROWS, *node = malloc(2 * links * sizeof *node);
+    double *force = calloc(3 * links, sizeof *force);
+    for (int end = 0; end < 2 * links; end++)
+        node[end] = mixed(end) % links;
+    for (int round = 0; round < 10; round++)
+        scatter(links, node, force);
+    printf("%ld %g\n", tally(), force[1]);
     uint8_t *a = calloc(ROWS + 2 * TAPS, WIDTH), *b = calloc(ROWS + 2 * TAPS, WIDTH);
     int *differences = malloc(ROWS * sizeof *differences);
     double *weight = calloc(SHAPES * CORNERS, sizeof *weight), *sums = malloc(ITEMS * sizeof *sums);

@@ -28,6 +28,7 @@ class Dependence(Struct, frozen=True):
     object: str | None = None  # a variable's name, `stack` or `heap`; or what was called
     distance: int | None = None  # in iterations
     checked_passes: int | None = None  # if only the start of one entry was checked
+    shares_updates: bool = False  # iterations were seen to update the same element of an array
 
 
 def worse(one: Dependence | None, other: Dependence) -> Dependence:

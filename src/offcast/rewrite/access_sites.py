@@ -23,6 +23,7 @@ from offcast.rewrite.x86.accesses import (
 
 _FRAME_WITH_ARRAYS_BYTES = 1024
 _EVERY_DEPTH = 0xFFFF
+_MOST_PARTS = 8
 _OPERATIONS = {
     Op.ADD: Operation.SUM,
     Op.MULTIPLY: Operation.PRODUCT,
@@ -161,10 +162,13 @@ class AccessSites:
         is_ordered = ip in own.ordered
         is_computed = ip in own.computed and block.index not in self._loops.between_copies
         is_scattered = is_atomic or bool(update and (ip in own.irregular or is_computed))
+        # The few parts of a point or a record, found through an index, are no row.
+        is_record = bool(owner and 0 < (owner.fixed_trips or 0) <= _MOST_PARTS)
         while machine_loop:
             if (loop := self._loops.owners.get(machine_loop)) in self._loops.checked and loop:
                 carried = self._loops.carried(machine_loop)
                 update = update or carried.updating.get(ip)
+                is_scattered |= is_record and bool(update) and ip in carried.irregular
                 is_ordered |= ip in carried.ordered
                 uneven_for |= depth_bit(loop) * carried.is_uneven(ip)
                 counts_for |= depth_bit(loop) * (ip in carried.counting)

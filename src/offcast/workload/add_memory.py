@@ -87,12 +87,14 @@ def add_memory(
                 used = {use.object for use in workload.uses or ()}
                 streams = LoopStreams(region, inside[region.id], used, seen)
                 verdict = region.dependence.verdict if region.dependence else "unknown"
-                reduces = verdict in ("reduction", "unknown")
+                reduces, own = verdict in ("reduction", "unknown"), uses[region.id]
                 workload = replace(
                     workload,
                     streams=streams.streams(reduces),
                     trip_spreads=streams.trip_spreads(),
-                    atomics=streams.atomics(uses[region.id].updated_bytes) if reduces else None,
+                    atomics=streams.atomics(own.updated_bytes, own.private_bytes)
+                    if reduces
+                    else None,
                 )
             touches = own_touches(visits[node], workload.iterations, objects)
             region = regions[region.id] = replace(region, workload=workload, touches=touches)

@@ -80,6 +80,7 @@ class LoopStreams:
             region = seen.regions[region.parent]
             self._around.append(region.id)
         self._groups: defaultdict[_Kind, _Group] = defaultdict(_Group)
+        self._were_private: set[_Kind] = set()
         in_callees = []
         for movement in self._own.sites.values():
             access = self._trace.access(movement.raw.site)
@@ -97,12 +98,24 @@ class LoopStreams:
             by_region[kind.region][kind] = group
         for _, owner, work in inside:
             self._scale(by_region[owner], work)
+        if self._region.dependence and self._region.dependence.shares_updates:
+            self._find_histograms_on_stack()
         # A pass that runs several iterations loads what they share only once.
         for kind, group in self._groups.items():
             if not group.stores and not kind.is_private:
                 strides = (*kind.loop_strides, (self._region.id, kind.stride_bytes))
                 still = (loop for loop, stride in strides if stride == 0 and loop in seen.strides)
                 group.loads *= prod(seen.strides[loop].pass_width for loop in still)
+
+    def _find_histograms_on_stack(self) -> None:
+        """A small array there looks like scratch. If nothing else is shared, it is not."""
+        if any(_is_shared_update(kind, group) for kind, group in self._groups.items()):
+            return
+        for kind, group in list(self._groups.items()):
+            shared = kind._replace(is_private=False, object=None)
+            if kind.is_private and kind.pattern != "constant" and _is_shared_update(shared, group):
+                self._groups[shared] = self._groups.pop(kind)
+                self._were_private.add(shared)
 
     def _scale(self, groups: dict[_Kind, _Group], work: Work) -> None:
         """The windows give each stream's share, and the counts give the whole. Windows do not see
@@ -219,7 +232,7 @@ class LoopStreams:
             kind.hoisted_from,
         )
 
-    def atomics(self, updated_bytes: Callable[[int], int]) -> list[Atomic]:
+    def atomics(self, updated_bytes: Callable[[int], int], stack_bytes: int) -> list[Atomic]:
         """For a loop that is a reduction: the updates whose address is not an iteration's own."""
         atomics = []
         for kind, group in self._groups.items():
@@ -227,6 +240,7 @@ class LoopStreams:
                 continue
             raw, access = max(group.members, key=lambda member: member[0].executions)
             updated = 0 if kind.object is None else updated_bytes(kind.object)
+            updated = stack_bytes if kind in self._were_private else updated
             addresses = max(1, updated // kind.element_bytes)
             if not updated and kind.pattern != "constant":  # too small to be an object
                 addresses = SMALLEST_BYTES // 2 // kind.element_bytes

@@ -118,5 +118,7 @@ def dependence_of(
         return Dependence("unknown", checked, "no-time")
     if not (checked or passes) or not all(copy.is_understood for copy in carried):
         return Dependence("unknown", checked, "not-checked")
-    reduces = words[VerdictWords.REDUCES] or any(copy.reduces for copy in carried)
-    return Dependence("reduction" if reduces else "parallel", checked, checked_passes=passes)
+    shares = bool(words[VerdictWords.REDUCES])
+    if shares or any(copy.reduces for copy in carried):
+        return Dependence("reduction", checked, checked_passes=passes, shares_updates=shares)
+    return Dependence("parallel", checked, checked_passes=passes)
