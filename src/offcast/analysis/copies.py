@@ -106,10 +106,11 @@ class CopyCosts:
         return sum(one.seconds(link) for one in copies.by_object.values()) if link else None
 
     def share(self, copies: PartCopies) -> CopyShare:
+        transfers = copies.transfers
         return CopyShare(
             self.transfer_s(copies),
-            sum(transfer.h2d_bytes for transfer in copies.transfers),
-            sum(transfer.d2h_bytes for transfer in copies.transfers),
+            sum(transfer.h2d_bytes for transfer in transfers),
+            sum(transfer.d2h_bytes for transfer in transfers),
         )
 
     def added_to(self, estimate: Estimate, copies: PartCopies) -> Estimate:

@@ -177,8 +177,9 @@ class Forecaster:
             )
             if own and has_tips:
                 next_steps = [*self.costs.tips(part, self.chosen), *next_steps]
-            transfers, share = own.transfers if own else None, left and self.costs.share(left)
-            advice.append(Advice(why_not, text, found, transfers, next_steps, share or None))
+            transfers = own.transfers if own else None
+            share = self.costs.share(left) if left else None
+            advice.append(Advice(why_not, text, found, transfers, next_steps, share))
         return advice
 
     def libraries(self) -> list[LibraryAdvice]:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from offcast.model.kernel import Kernel, KernelLoop
+from offcast.model.kernel import WORD_BYTES, Kernel, KernelLoop
 from offcast.model.unrolling import unrolled_loops
 from offcast.result.workload import Stream
 
-_WORD_BYTES = 4
 _MOST_BYTES_IN_REGISTERS, _MOST_HOISTED_WORDS = 640, 64
 # A thread's registers: the fewest that a compiler aims for, those for indexes and addresses, and
 # those for the steps of a long operation in double precision.
@@ -134,7 +133,7 @@ class Accesses:
         own = self._loops[stream.region]
         if stream.is_private:
             return stream
-        repeats, words = 1.0, max(1, stream.element_bytes / _WORD_BYTES)
+        repeats, words = 1.0, max(1, stream.element_bytes / WORD_BYTES)
         words *= max(stream.loads, stream.stores) / own.trips
         held = 0.0
         for loop in self._kernel.path(own):
@@ -168,7 +167,7 @@ class Accesses:
             or any(not name.endswith("f") for name in work.math_calls)
             for work in works
         )
-        words = self._hoisted_words + self._in_registers * self._kernel.private_bytes / _WORD_BYTES
+        words = self._hoisted_words + self._in_registers * self._kernel.private_bytes / WORD_BYTES
         needed = _BASE_REGISTERS + round(words) + _LONG_FP64_REGISTERS * has_long_fp64
         return min(_MOST_REGISTERS, max(_USUAL_REGISTERS, needed))
 
@@ -190,7 +189,7 @@ class Accesses:
             trips *= outer.most_trips
             if outer.region not in self.unrolled:
                 break
-        words = sum(s.loads * max(1, s.element_bytes / _WORD_BYTES) for s in loaded) / loop.trips
+        words = sum(s.loads * max(1, s.element_bytes / WORD_BYTES) for s in loaded) / loop.trips
         return max(1, min(trips, _LOAD_REGISTERS / max(1, words)))
 
 

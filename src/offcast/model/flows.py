@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from math import log
 
 from offcast.devices.device import Access, Device, SectorAndLine
-from offcast.model.kernel import Kernel, KernelLoop
+from offcast.model.kernel import WORD_BYTES, Kernel, KernelLoop
 from offcast.model.lanes import Touched, touched
 from offcast.model.shape import LaunchShape
 from offcast.model.windows import between
 from offcast.result.workload import Stream
 
 _USUAL_L1_BYTES = 64e3
-_WORD_BYTES = 4
 _USUAL_LANES = 32
 _COMBINED_LINES, _UNCOMBINED_LINES = 6, 10
 
@@ -87,7 +86,7 @@ def _written_share(
 ) -> float:
     """Stores of words to the same sectors are combined on their way, if they are in few lines.
     `used` is the share of its sectors that one of them fills."""
-    if stream.element_bytes < _WORD_BYTES:
+    if stream.element_bytes < WORD_BYTES:
         return 1
     adjacent = stream.stores / loop.trips
     for outer in kernel.path(loop):

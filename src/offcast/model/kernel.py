@@ -72,6 +72,7 @@ class Kernel:
         return found
 
 
+WORD_BYTES = 4  # of a register, and of a bank
 # A few sums in memory are a reduction clause, and not a histogram.
 _MOST_REDUCED_ADDRESSES = 4
 _MOST_SIBLINGS = 40

@@ -6,11 +6,10 @@ from functools import lru_cache
 from math import ceil, prod
 from typing import NamedTuple
 
-from offcast.model.kernel import Kernel
+from offcast.model.kernel import WORD_BYTES, Kernel
 from offcast.model.windows import between
 from offcast.result.workload import Stream
 
-_WORD_BYTES = 4
 _SAMPLED_SUB_GROUPS = 4
 _APART = 7919 * 128  # stands for a stride that is not constant
 
@@ -85,12 +84,12 @@ def _laid_out(
                 address += stride * index
             addresses.add(address + axes[-1][0] * thread)
         words = {
-            address // _WORD_BYTES + part
+            address // WORD_BYTES + part
             for address in addresses
-            for part in range(ceil(element_bytes / _WORD_BYTES))
+            for part in range(ceil(element_bytes / WORD_BYTES))
         }
-        sums[0] += len({word * _WORD_BYTES // sector_bytes for word in words})
-        sums[1] += len({word * _WORD_BYTES // line_bytes for word in words})
+        sums[0] += len({word * WORD_BYTES // sector_bytes for word in words})
+        sums[1] += len({word * WORD_BYTES // line_bytes for word in words})
         sums[2] += max(Counter(word % banks for word in words).values()) if banks > 1 else 1
     return Touched(*(total / _SAMPLED_SUB_GROUPS for total in sums))
 

@@ -1,6 +1,6 @@
 """A forecast beside the trace of the port: what was predicted, and which term was off."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -77,14 +77,12 @@ def _off_term(terms: dict[Term, Figure]) -> Term | None:
 
 
 def _ported(loop: Loop | None, task: Task | None, evidence: Evidence | None) -> PortedRegion:
-    def figure(name: str, measured: float | None) -> Figure:
-        return Figure(_sum(getattr(e, name) for e in loop.estimates) if loop else None, measured)
+    def figure(parts: Sequence[object], name: str, measured: float | None) -> Figure:
+        return Figure(_sum(getattr(part, name) for part in parts) if loop else None, measured)
 
-    def copied(name: str, measured: float | None) -> Figure:
-        return Figure(_sum(getattr(c, name) for c in loop.copies) if loop else None, measured)
-
-    kernel_s = figure("kernel_s", None if not task or task.untimed else task.compute_s)
-    transfer_s = copied("transfer_s", task.h2d_s + task.d2h_s if task else None)
+    estimates, copies = (loop.estimates, loop.copies) if loop else ([], [])
+    kernel_s = figure(estimates, "kernel_s", None if not task or task.untimed else task.compute_s)
+    transfer_s = figure(copies, "transfer_s", task.h2d_s + task.d2h_s if task else None)
     first = loop.regions[0] if loop else None
     return PortedRegion(
         regions=sorted(loop.ids) if loop else [],
@@ -95,11 +93,11 @@ def _ported(loop: Loop | None, task: Task | None, evidence: Evidence | None) -> 
         baseline_s=sum(region.baseline_s for region in loop.regions) if loop else None,
         kernel=task.name if task else None,
         matched_by=evidence,
-        launches=figure("launches", task.count if task else None),
+        launches=figure(estimates, "launches", task.count if task else None),
         kernel_s=kernel_s,
         transfer_s=transfer_s,
-        h2d_bytes=copied("h2d_bytes", task.h2d_bytes if task else None),
-        d2h_bytes=copied("d2h_bytes", task.d2h_bytes if task else None),
+        h2d_bytes=figure(copies, "h2d_bytes", task.h2d_bytes if task else None),
+        d2h_bytes=figure(copies, "d2h_bytes", task.d2h_bytes if task else None),
         off_term=_off_term({"kernels": kernel_s, "transfers": transfer_s}),
     )
 

@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -60,10 +60,9 @@ class LineFinder:
             if place.function in self._cubin(place.cubin).functions:
                 sampled[place.cubin].add(place.function)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            self._code = {
-                checksum: pool.submit(disassemble, disassembler, self._cubin(checksum), functions)
-                for checksum, functions in sampled.items()
-            }
+            cubins = map(self._cubin, sampled)
+            code = pool.map(partial(disassemble, disassembler), cubins, sampled.values())
+        self._code = dict(zip(sampled, code, strict=True))
 
     def _line(self, place: Place) -> SourceLine | None:
         cubin = self._cubin(place.cubin)
@@ -100,7 +99,7 @@ class LineFinder:
         for (checksum, section), function in list(names.items())[:_MOST_FUNCTIONS]:
             cubin = self._cubin(checksum)
             used |= cubin.lines_in(section)
-            if isinstance(found := self._code[checksum].result()[function], str):
+            if isinstance(found := self._code[checksum][function], str):
                 problem = found
                 continue
             code += [CodeLine(None, None, f"{function}:")] * (len(names) > 1)
