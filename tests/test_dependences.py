@@ -164,11 +164,16 @@ def test_a_window_that_slides_along_a_vector_is_no_recurrence(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "compiler", "flags"),
-    [("adam.c", "gcc", INTEL), ("motifs.c", "gcc", INTEL), ("binomial_tree.cpp", "clang++", [])],
+    [
+        ("adam.c", "gcc", INTEL),
+        ("motifs.c", "gcc", INTEL),
+        ("binomial_tree.cpp", "clang++", []),
+        ("audio_mix.c", "clang", []),
+    ],
 )
-def test_a_compilers_copies_of_an_access_cost_no_verdict(tmp_path, name, compiler, flags):
-    """They follow a call of sqrtf that is never made, or lie deep in an unrolled search, or have
-    become a call of memset."""
+def test_what_a_compiler_makes_of_an_access_costs_no_verdict(tmp_path, name, compiler, flags):
+    """Its copies follow a call of sqrtf that is never made, or lie deep in an unrolled search. It
+    becomes a call of memset, or is widened in a register that holds an earlier pass's value."""
     source = ACCURACY_PROGRAMS / name
     result = collect(tmp_path, build(tmp_path, source, *flags, compiler=compiler), options=MEDIUM)
     kernels = [n for n, text in enumerate(source.read_text().splitlines(), 1) if "kernel:" in text]

@@ -78,3 +78,11 @@ def test_zmm_code_runs_and_is_folded(tmp_path, compiler):
     assert (triad["iterations"], triad["flop"]) == (510, 1020)
     # Scalar or narrower code would need more than one instruction for each of these iterations.
     assert triad["instructions"] < 510
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_loop_that_became_memcpy_keeps_its_iterations(tmp_path, compiler):
+    n, steps = 500_000, 200
+    result = collect(tmp_path, build(tmp_path, "copy_loops.c", compiler=compiler), n, steps)
+    assert result.region_at("copy_loops.c", "the floats")["iterations"] == n * steps
+    assert result.region_at("copy_loops.c", "the doubles")["iterations"] == (n + 7) * steps

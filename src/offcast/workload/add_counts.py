@@ -81,3 +81,4 @@ def _add_loops(tree: LoopTree, batch: FunctionCounts, positions: list[Position])
                 totals.dependence = worse(totals.dependence, found)
             totals.is_approximate |= bool(counts.is_approximate)
             totals.is_restructured |= bool(counts.is_restructured)
+            totals.has_other_trips |= counts.has_other_trips

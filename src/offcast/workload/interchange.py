@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from offcast.binary.fold.source_loop import SourceLoop
-from offcast.binary.fold.statements import keeps_to_own_elements
+from offcast.binary.fold.statements import keeps_to_own_elements, only_repeats
 from offcast.binary.function import Function
 from offcast.result.dependence import Dependence
 from offcast.workload.tree import Node
@@ -20,10 +20,15 @@ def _tested_depths(function: Function, loop: SourceLoop) -> Iterator[int]:
 
 
 def _traded_with_parent(node: Node) -> bool:
-    """Whether it, or a loop inside it, ends on the test of a loop that the source has around it."""
+    """Whether it, or a loop inside it, ends on the test of a loop that the source has around it.
+    GCC may also leave each test its line, and swap the counts."""
     function, loop = node.function, node.loop
     if not (function and loop and node.parent and node.parent.loop is loop.parent):
         return False
+    if _is_whole_body(loop) and node.parent.totals and node.parent.totals.has_other_trips:
+        return True
+    if _contradicts_source(node, node.parent):
+        return True
     pending, own_depth = [loop], len(loop.sites) + (loop.site is None)
     while pending:
         inner = pending.pop()
@@ -31,6 +36,29 @@ def _traded_with_parent(node: Node) -> bool:
             return True
         pending += inner.children
     return False
+
+
+def _is_whole_body(loop: SourceLoop) -> bool:
+    around = loop.parent and loop.parent.statement
+    return bool(loop.statement and around and around.statements == 1)
+
+
+def _contradicts_source(inner: Node, outer: Node) -> bool:
+    """Whether the outer loop only repeats the inner one's stores, and still the inner one is the
+    one that was found to share memory."""
+    found, site = _found(inner), outer.loop and outer.loop.site
+    return bool(
+        found
+        and found.cause == "memory"
+        and (around := _found(outer))
+        and around.verdict == "parallel"
+        and inner.function
+        and site
+        and inner.loop
+        and _is_whole_body(inner.loop)
+        and only_repeats(inner.function.code.origins, site)
+        and _is_independent(inner)
+    )
 
 
 def _nest(node: Node) -> list[Node]:

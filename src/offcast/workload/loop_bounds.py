@@ -28,6 +28,7 @@ class LoopCounts:
     most: Row
     is_approximate: bool
     is_restructured: bool
+    has_other_trips: bool = False  # than its source's, and no width explains them
 
 
 def apply_bounds(found: dict[SourceLoop, LoopCounts], may_vote: bool) -> None:
@@ -153,6 +154,7 @@ class _Context:
                 changed.add(loop)
                 in_nest = bool(loop.children) or loop.parent in changed
                 counts.is_restructured |= in_nest and bool(loop.copies) and not is_near
+                counts.has_other_trips |= bool(loop.copies) and not (is_near or is_multiple)
             counts.iterations[column] = stated
             counts.least[column], counts.most[column] = trips.least, trips.most
             settled.append(loop)

@@ -33,6 +33,7 @@ class LoopTotals:
     extremes: list[tuple[int, int] | None] = field(default_factory=list)
     is_approximate: bool = False
     is_restructured: bool = False
+    has_other_trips: bool = False
     dependence: Dependence | None = None
 
 

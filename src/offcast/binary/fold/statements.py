@@ -13,8 +13,9 @@ _INDEX = re.compile(
 _ELEMENT = re.compile(r"(\w+)\s*((?:\[[^\[\]]*\]\s*)+|\((?:[^()]|\([^()]*\))*\))")
 _ASSIGNS = re.compile(r"\s*(?:[-+*/%&|^]|<<|>>)?=(?!=)")
 _HIDES_STORES = re.compile(
-    r"\+\+\s*\w+\s*\[|--\s*\w+\s*\[|\]\s*(\+\+|--|\.)|->|[;{)]\s*\*|&\s*\w+\s*\[|\bcall\b"
+    r"\+\+\s*\w+\s*\[|--\s*\w+\s*\[|\]\s*(\+\+|--|\.)|->|[;{)]\s*\*|&\s*\w+\s*\["
 )
+_FORTRAN_CALL = re.compile(r"\bcall\b")
 _DECLARATION = re.compile(r"(?<=[;{}(])(?!else |return )(?:\w+ )+(?=[A-Za-z_])([^;]*)")
 _KEYWORDS = frozenset(("for", "if", "while", "abs", "min", "max", "real", "dble", "mod", "sign"))
 _PURE = _KEYWORDS | {"fabs", "fabsf", "labs"}
@@ -143,12 +144,18 @@ def only_fills_named_arrays(origins: Origins, site: LoopSite) -> bool:
     return not re.search(aliasing, origins.file_text(site.frame.file), re.IGNORECASE)
 
 
+def only_repeats(origins: Origins, site: LoopSite) -> bool:
+    """Whether its body never mentions its variable."""
+    bounds = site.statement.bounds
+    return bool(bounds and not re.search(rf"\b{bounds.index}\b", _body(origins, site)))
+
+
 def keeps_to_own_elements(origins: Origins, site: LoopSite) -> bool:
     """Whether each array that the loop assigns to is always indexed by the loop's own variable,
     in the same place. Only for a nest whose arrays the compiler has found not to overlap."""
     text, is_fortran = origins.text_of(site), site.frame.fortran
     index = _INDEX.search(text)
-    if not index or _HIDES_STORES.search(text):
+    if not index or (_FORTRAN_CALL if is_fortran else _HIDES_STORES).search(text):
         return False
     places: dict[str, list[set[int]]] = {}
     assigned = set()

@@ -1,10 +1,10 @@
 """Counts a loop that the compiler unrolled completely, by how often its operations appear."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from math import gcd
 
-from offcast.binary.flow import Ending
+from offcast.binary.flow import Block, Ending
 from offcast.binary.fold.code import FunctionCode
 from offcast.binary.fold.source_loop import BlockMove, SourceLoop, Term
 from offcast.binary.fold.statements import keeps_to_own_elements, only_fills_named_arrays
@@ -30,7 +30,7 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
     moves = [b for b in blocks if code.operations[b][-1].name == "block_move"]
     if len(moves) == 1 and not terms and not (loop.statement and loop.statement.children):
         loop.moving_block = moves[0]
-    scale = 0 if loop.moving_block is None else length_scale(code.graph.blocks[moves[0]])
+    scale = 0 if loop.moving_block is None else length_scale(_dominating(code, moves[0]))
     if scale := scale or (not loop.statement and loop.moving_block is not None and _USUAL_BYTES):
         loop.block_move = BlockMove((moves[0], len(code.operations[moves[0]]) - 1), scale)
         loop.is_approximate = True
@@ -39,6 +39,13 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
     first = min(blocks, key=rank.__getitem__)
     if all(code.forest.dominates(first, block) for block in blocks):
         loop.entries = [Term(first, 1)]
+
+
+def _dominating(code: FunctionCode, block: int) -> Iterator[Block]:
+    """The block, and those that every way to it passes, backwards."""
+    yield code.graph.blocks[block]
+    while 0 <= (above := code.forest.dominators[block]) != block:
+        yield code.graph.blocks[block := above]
 
 
 def _runs_in_lanes(code: FunctionCode, loop: SourceLoop, block: int) -> bool:

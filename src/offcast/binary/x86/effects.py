@@ -1,7 +1,7 @@
 """Turns instructions into effects on registers and memory."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from iced_x86 import (
@@ -71,6 +71,13 @@ _MATH_ARGUMENTS = {
 }
 _FLOAT_MASKS = {code for code, name in MNEMONICS.items() if re.fullmatch("V?CMP[PS][SD]", name)}
 _UNORDERED = 3
+# For each unpack, the shift that leaves nothing of its first operand, with its least count.
+_SHIFTS_OUT = {
+    Mnemonic.PUNPCKLBW: (Mnemonic.PSRAW, 8),
+    Mnemonic.PUNPCKHBW: (Mnemonic.PSRAW, 8),
+    Mnemonic.PUNPCKLWD: (Mnemonic.PSRAD, 16),
+    Mnemonic.PUNPCKHWD: (Mnemonic.PSRAD, 16),
+}
 _ALL_ONES = re.compile(r"V?PCMPEQ|KXNOR")
 _NO_EFFECT = re.compile(r"NOP|PREFETCH|VZERO|ENDBR")
 
@@ -285,11 +292,32 @@ def _tests_for_nan(i: Instruction) -> bool:
     )
 
 
+def _only_widens(unpack: Instruction, later: Sequence[Instruction]) -> bool:
+    """Without SSE4, clang extends a sign by unpacking into any register, and shifting out what
+    that held."""
+    register, (shift, least) = unpack.op0_register, _SHIFTS_OUT[unpack.mnemonic]
+    use = next((i for i in later if register in map(i.op_register, range(i.op_count))), None)
+    return bool(
+        use
+        and use.mnemonic == shift
+        and use.op1_kind == OpKind.IMMEDIATE8
+        and use.immediate8 >= least
+    )
+
+
 def block_effects(
     block: Block, frame: set[int], calls: CallEffects, outputs: Callable[[Block], list[Effect]]
 ) -> list[tuple[int, Effect]]:
     """Each with its instruction's address. `outputs` gives a callee's stores to the frame."""
     effects = [(i.ip, effect) for i in block.instructions if (effect := effect_of(i, frame))]
+    widening = {
+        i.ip
+        for n, i in enumerate(block.instructions)
+        if i.mnemonic in _SHIFTS_OUT and _only_widens(i, block.instructions[n + 1 :])
+    }
+    effects = [
+        (ip, e._replace(sources=e.sources[-1:]) if ip in widening else e) for ip, e in effects
+    ]
     nan_tests = {i.ip for i in block.instructions if _tests_for_nan(i)}
     if nan_tests and len(nan_tests) <= sum(effect.op is Op.EXTREME for _, effect in effects):
         # Clang's fmax and fmin. Passing over a NaN does not make the order matter.

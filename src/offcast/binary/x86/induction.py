@@ -1,7 +1,9 @@
 """Finds the values that step by a fixed amount in each pass of a machine loop."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from iced_x86 import Instruction, Mnemonic, OpKind, Register
 
@@ -96,19 +98,34 @@ def strides_through_temporaries(
     return strides
 
 
-def length_scale(block: Block) -> int | None:
-    """By what the block multiplies a count, to pass it as the length of a memcpy or memset."""
-    wanted = NUMBERS[Register.RDX]
-    for i in block.instructions[-2::-1]:
-        if register_effects(i)[1] >> wanted & 1:
-            if i.mnemonic == Mnemonic.MOV and i.op1_register in NUMBERS:
-                wanted = NUMBERS[i.op1_register]
-            elif i.mnemonic == Mnemonic.SHL and i.op1_kind == OpKind.IMMEDIATE8:
-                return 1 << int(i.immediate(1))
-            else:
-                is_scaled = i.mnemonic == Mnemonic.LEA and i.memory_index and not i.memory_base
-                return int(i.memory_index_scale) if is_scaled else None
+def length_scale(blocks: Iterable[Block]) -> int | None:
+    """By what a count is multiplied, to be passed as the length of a memcpy or memset. `blocks`
+    are the call's, then those that dominate it: a compiler hoists the product, and may spill it."""
+    wanted: int | tuple[int, int] = NUMBERS[Register.RDX]
+    backwards = (i for block in blocks for i in reversed(block.instructions))
+    for i in islice(backwards, 1, None):
+        if isinstance(wanted, int):
+            is_set = bool(register_effects(i)[1] >> wanted & 1)
+        else:
+            is_set = i.mnemonic == Mnemonic.MOV and _place(i, 0) == wanted
+        if not is_set:
+            continue
+        if i.mnemonic == Mnemonic.MOV and (source := _place(i, 1)) is not None:
+            wanted = source
+        elif i.mnemonic == Mnemonic.SHL and i.op1_kind == OpKind.IMMEDIATE8:
+            return 1 << int(i.immediate(1))
+        else:
+            is_scaled = i.mnemonic == Mnemonic.LEA and i.memory_index and not i.memory_base
+            return int(i.memory_index_scale) if is_scaled else None
     return None
+
+
+def _place(i: Instruction, operand: int) -> int | tuple[int, int] | None:
+    """A general register's number, or the base and offset of a slot in the frame."""
+    if i.op_kind(operand) != OpKind.MEMORY:
+        return NUMBERS.get(i.op_register(operand))
+    in_frame = i.memory_base in (Register.RSP, Register.RBP) and not i.memory_index
+    return (i.memory_base, i.memory_displacement) if in_frame else None
 
 
 def flag_setter(block: Block) -> Instruction | None:
