@@ -236,3 +236,12 @@ def test_a_dependence_through_the_heap_names_its_variable(tmp_path):
     source = "transfers/host_loop_in_between.cpp"
     result = collect(tmp_path, build(tmp_path, source), options=["--accuracy", "high"])
     assert result.region_at(source, "step < steps")["dependence"]["object"] == "field"
+
+
+def test_a_search_that_may_find_nothing_is_no_proof_of_a_dependence(tmp_path):
+    source = "nearest_centre.c"
+    result = collect(tmp_path, build(tmp_path, source), options=MEDIUM)
+    points = result.region_at(source, "the points")
+    assert (points["dependency"], points["dependence"]["cause"]) == ("unknown", "left-over")
+    assert not points["offload"]
+    assert result.region_at(source, "the rows")["dependency"] == "carried"

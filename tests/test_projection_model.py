@@ -176,7 +176,7 @@ def test_atomics_are_spread_over_the_table_and_not_over_the_sample():
         whole,
         uses=[replace(whole.uses[0], write_share=1, written_bytes=4 * bins)],
         streams=[update],
-        atomics=[Atomic("int", whole.iterations, addresses=2000, hottest_share=0.001)],
+        atomics=[Atomic("int", whole.iterations, addresses=2000, hottest_share=1 / 2000)],
     )
     atomics_s = model_launch(replace(launch, workload=workload), H100).estimate.terms_s["atomics"]
     each_s = H100.atomics.seconds["int"][H100.atomics.addresses.index(bins)]

@@ -7,8 +7,9 @@ from offcast.binary.source.idioms import has_constant_bounds
 
 SOURCE = """\
 #define N 64
+typedef int Index;
 static void fill(double *a, int n) {{
-    for (int i = 0; i {test} {limit}; i++) a[i] = i;
+    for (Index i = 0; i {test} {limit}; i++) a[i] = i;
 }}
 void caller(double *a) {{ fill(a, 64); }}
 """

@@ -45,6 +45,8 @@ static void end_level(struct checker *checker, size_t index, enum finding findin
         verdict->reduces |= shadow->reduces;
     } else if (finding == FOUND_NOTHING) {
         verdict->checked_entries += shadow->iteration - shadow->first_iteration >= 2;
+        if (shadow->uneven_low < shadow->stack_low && !shadow->reduces)
+            verdict->uneven_low = shadow->uneven_low;
         verdict->reduces |= shadow->reduces;
     } else if (finding != FOUND_NO_TIME || !verdict->checked_entries) {
         bool on_stack =
@@ -78,8 +80,11 @@ static void end_levels_with_findings(struct checker *checker) {
 }
 
 static bool is_judged_by_start(const struct checker *checker, const struct level *level) {
-    return !(checker->sites[level->loop].flags & IS_CARRIED) && !level->unseen_call &&
-           !level->verdict->checked_entries && has_regular_start(level->shadow);
+    unsigned flags = checker->sites[level->loop].flags;
+    bool stores_unevenly = level->shadow->uneven_low < level->shadow->uneven_high;
+    return !(flags & IS_CARRIED) && (!stores_unevenly || flags & DECLARES_ARRAYS) &&
+           !level->unseen_call && !level->verdict->checked_entries &&
+           has_regular_start(level->shadow);
 }
 
 static bool is_late(const struct checker *checker, struct level *level) {
@@ -142,10 +147,16 @@ bool checker_is_hurried(const struct checker *checker) {
     return 3 * *checker->spent_ns >= checker->header->allowance_ns;
 }
 
+/* Stores that follow no formula may collide only in a later entry, as a search's frontier grows. */
+static bool is_checked_enough(const struct checker *checker, const struct verdict *verdict) {
+    return verdict->checked_entries &&
+           (verdict->uneven_low ? *checker->spent_ns >= checker->header->allowance_ns
+                                : checker_is_hurried(checker));
+}
+
 void checker_enter(struct checker *checker, uint32_t loop, struct verdict *verdict,
                    uint64_t stack_pointer, uint64_t module_base) {
-    if (verdict->is_settled || (verdict->checked_entries && checker_is_hurried(checker)) ||
-        checker->depth == MOST_LEVELS)
+    if (verdict->is_settled || is_checked_enough(checker, verdict) || checker->depth == MOST_LEVELS)
         return;
     for (size_t index = 0; index < checker->depth; index++)
         if (checker->levels[index].loop == loop) { /* recursion: whose iteration is whose? */

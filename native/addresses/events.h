@@ -38,6 +38,7 @@ enum site_flags {
     IS_CHECKED = 1,  /* of a loop: its dependences are wanted */
     IS_CARRIED = 2,  /* of a loop: its registers have shown a dependence already */
     HAS_INNER_LOOPS = 4,
+    DECLARES_ARRAYS = 8,
 };
 
 /* Updates by different operations make no reduction together. */

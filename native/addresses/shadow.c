@@ -5,6 +5,7 @@
 enum {
     /* More scratch than this in each thread is no longer private on a GPU. */
     MOST_PRIVATE_BYTES = 512 << 10,
+    MOST_INDEXED_BYTES = 4 << 10,
     CALLERS_FRAMES_BYTES = 8 << 20,
     RED_ZONE = 128,
     CACHED_BYTES = 2 << 20,
@@ -87,8 +88,11 @@ static bool is_private(struct shadow *shadow, struct cell *cell, const struct ru
         cell->marks |= HAS_SPILL;
         return true;
     }
-    if (!fits_in_thread(shadow, cell, word_shift) || (run->flags & IRREGULAR && !on_stack))
+    if (!fits_in_thread(shadow, cell, word_shift))
         return false;
+    /* Stores through an index more often collide in a result than work in scratch. */
+    if (run->flags & IRREGULAR && !on_stack)
+        return cell->marks & IS_SCRATCH && shadow->private_bytes <= MOST_INDEXED_BYTES;
     /* The ends of a scratch array are often set and not used. */
     return cell->marks & IS_SCRATCH || is_scratch_at(shadow, address - 1) ||
            is_scratch_at(shadow, address + cell_bytes);

@@ -54,8 +54,9 @@ struct stream_record {
     uint64_t executions;
     int64_t stride, trip_stride;
     uint64_t pairs, even_pairs, rising_pairs, distance; /* of neighbouring iterations */
+    uint64_t stores, hottest_stores; /* not weighted: all, and those in the fullest of 256 hashes */
     /* Of 64 neighbours at one trip of the inner loop. */
-    uint64_t lane_weight, most_alike, lane_granules[LANE_SIZES][GRANULES];
+    uint64_t lane_weight, lane_granules[LANE_SIZES][GRANULES];
 };
 
 struct footprint_record {

@@ -115,8 +115,10 @@ static void write_visit(struct recorder *recorder, struct visit *visit) {
             record->tally_count++;
         }
     }
-    /* Even strides are the same in every entry, so a few tell all. */
-    bool is_detailed = visit->verdict && visit->verdict->checked_entries < DETAILED_VISITS;
+    /* Even strides are the same in every entry, so a few tell all. But a short entry may
+     * show none, and inner loops may grow. */
+    bool is_detailed = visit->verdict && (visit->verdict->checked_entries < DETAILED_VISITS ||
+                                          record->passes < WIDEST_LANES || windows->spread_count);
     for (size_t i = 0; i < windows->stream_count; i++)
         is_detailed |= windows->streams[i].record.even_pairs < windows->streams[i].record.pairs;
     for (; is_detailed && record->stream_count < windows->stream_count; record->stream_count++)

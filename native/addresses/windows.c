@@ -221,24 +221,25 @@ static void note_stride(struct stream *stream, int64_t stride, uint64_t weight) 
 }
 
 static void compare_lanes(struct stream_record *record, const uint64_t *lanes, uint64_t weight) {
-    unsigned most_alike = 0;
     for (unsigned lane = 0; lane < WIDEST_LANES; lane++) {
         uint64_t closest = UINT64_MAX; /* the bits that differ from the most alike lane before */
-        unsigned alike = 1, earlier = lane;
+        unsigned earlier = lane;
         for (unsigned size = 0; size < LANE_SIZES; size++) {
-            while (earlier > (lane & -size_of(size))) {
-                uint64_t apart = lanes[lane] ^ lanes[--earlier];
-                closest = least(closest, apart);
-                alike += !apart;
-            }
+            while (earlier > (lane & -size_of(size)))
+                closest = least(closest, lanes[lane] ^ lanes[--earlier]);
             for (unsigned granule = 0; granule < GRANULES; granule++)
                 record->lane_granules[size][granule] +=
                     weight * (closest >> (SECTOR_SHIFT + granule) != 0);
         }
-        most_alike = (unsigned)most(most_alike, alike);
     }
     record->lane_weight += weight;
-    record->most_alike += weight * most_alike;
+}
+
+static void count_store(struct stream *stream, uint64_t address) {
+    if (!stream->record.stores++)
+        clear_words(stream->stores_by_hash, sizeof stream->stores_by_hash);
+    uint32_t *count = &stream->stores_by_hash[address * 0x9e3779b97f4a7c15u >> (64 - HASH_BITS)];
+    stream->record.hottest_stores = most(stream->record.hottest_stores, ++*count);
 }
 
 static void note_lane(struct windows *windows, struct stream *stream, unsigned index,
@@ -352,6 +353,8 @@ void windows_touch(struct windows *windows, const struct run *run,
     }
     if (stream->comparisons_left)
         watch_lanes(windows, stream, run);
+    if (run->flags & WRITES && run->count == 1)
+        count_store(stream, run->address);
     stream->trips += run->count;
     stream->record.executions += windows->weight * run->count;
 

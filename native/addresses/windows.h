@@ -13,6 +13,7 @@ enum {
     WIDEST_LANES = 64,
     COMPARISONS = 4, /* at once, each in its own part of an iteration */
     STREAM_SLOTS = 4 * MOST_STREAMS,
+    HASH_BITS = 8,
     LINE_SLOTS = 1 << 18,
 };
 
@@ -40,6 +41,7 @@ struct stream {
     bool is_own;
     struct comparison comparisons[COMPARISONS];
     uint64_t lanes[COMPARISONS][WIDEST_LANES];
+    uint32_t stores_by_hash[1 << HASH_BITS];
 };
 
 /* Lanes wait for one another at the end of each entry. Entries are told apart by the trip of the

@@ -15,10 +15,25 @@ __attribute__((noinline)) void slope(Grid *g) {
             g->v[j * g->nx + i] = g->u[j * g->nx + i + 1] - g->u[j * g->nx + i - 1];
 }
 
+// It clears a register to compare with, and again after the call has used that register.
+__attribute__((noinline)) double halved(double x, double y) {
+    return 0.5 * x + y * y;
+}
+
+__attribute__((noinline)) void positive_parts(int n, const double *x, double *y) {
+    for (int i = 0; i < n; i++) { // parallel: past a call
+        if (x[i] <= 0)
+            continue;
+        double value = halved(x[i], y[i]);
+        y[i] = value < 3 ? value : sqrt(value);
+    }
+}
+
 int main(int count, char **words) {
     int n = 300 + count, letters = 0;
     Grid grid = {n, n, calloc(n * n, sizeof(double)), calloc(n * n, sizeof(double))};
     slope(&grid);
+    positive_parts(n * n, grid.u, grid.v);
     double largest = 0, so_far = 0;
     for (int i = 0; i < n * n; i++) // reduction: the largest
         largest = fmax(largest, fabs(grid.v[i]));

@@ -81,6 +81,8 @@ def describe(found: Dependence | None) -> str:
         "state": f"{later} calls {called}, which keeps state between calls",
         "unseen-call": f"{later} calls {called}, whose dependences cannot be seen",
         "overlap": f"a vector load at {reader} covers data that another iteration writes",
+        "left-over": f"if the search at {later} finds nothing, its result is that of the "
+        "iteration before; give it a value first",
         "interchanged": "the compiler reordered its nest, in which some loop is not parallel; "
         "build with -O2 to see which",
         "no-time": "checking its dependences took too long",

@@ -163,7 +163,9 @@ class Tips:
                     for level in wider.collapsed[:-1]
                 ]
                 wider = dataclasses.replace(
-                    wider, collapsed=[*outer, wider.collapsed[-1]], reduces=reduces or wider.reduces
+                    wider,
+                    collapsed=[*outer, wider.collapsed[-1]],
+                    reductions=max(reduces, wider.reductions),
                 )
                 after_s = self._estimate(wider).total_s + (1 - share) * running_s
                 message = (

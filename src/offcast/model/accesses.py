@@ -77,7 +77,7 @@ class Accesses:
         for stream in streams + ([sunk] if sunk and not kernel.atomics else []):
             if stream.is_private:
                 yield from () if self._in_registers else (_in_local_memory(stream),)
-            elif not (stream.is_shared_update and (kernel.atomics or kernel.reduces)):
+            elif not (stream.is_shared_update and (kernel.atomics or kernel.reductions)):
                 yield stream
         # What no stream covers is contiguous, or the same for all if it is outside the last level.
         work = loop.workload.work
@@ -180,9 +180,8 @@ class Accesses:
             any(s.stores for s in private) and any(map(_is_chased, private))
         ):
             return 1
-        if loop.workload.has_computed_exit or (
-            loop.is_carried and any(_is_chased(stream) for stream in loaded)
-        ):
+        branches = loop.workload.has_computed_exit or loop.workload.work_by_window
+        if branches or (loop.is_carried and any(_is_chased(stream) for stream in loaded)):
             return 1
         trips = 1.0
         for outer in self._kernel.path(loop):

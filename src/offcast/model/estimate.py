@@ -12,6 +12,7 @@ from offcast.model.thread import thread_of
 from offcast.model.traffic import Traffic, traffic
 from offcast.model.windows import between
 from offcast.result.forecast import Bound, Estimate
+from offcast.result.workload import Atomic
 
 # No thread waits for these, so they overlap the rest better than those do one another.
 _QUEUES = "atomics", "dispatch"
@@ -34,14 +35,14 @@ def _atomics_s(kernel: Kernel, shape: LaunchShape, device: Device) -> float:
         curve = next(curve for name, curve in device.atomics.seconds.items() if name == kind)
         return between(dict(zip(device.atomics.addresses, curve, strict=True)), addresses)
 
-    return kernel.reduces * shape.groups * seconds("fp64", 1) + sum(
-        atomic.updates
-        / kernel.launches
-        * max(
-            seconds(atomic.type, atomic.addresses), atomic.hottest_share * seconds(atomic.type, 1)
-        )
-        for atomic in kernel.atomics
-    )
+    def each_s(atomic: Atomic) -> float:
+        """What the hottest address gets beyond an even share waits in one queue."""
+        excess = max(0, atomic.hottest_share - 1 / atomic.addresses)
+        evenly_s, alone_s = (seconds(atomic.type, count) for count in (atomic.addresses, 1))
+        return evenly_s + excess * (alone_s - evenly_s)
+
+    updates_s = sum(atomic.updates * each_s(atomic) for atomic in kernel.atomics)
+    return kernel.reductions * shape.groups * seconds("fp64", 1) + updates_s / kernel.launches
 
 
 def _norm(terms: Iterable[float], power: float) -> float:
@@ -108,7 +109,7 @@ def estimate_with_traffic(
     combining = device.atomics.reduction_cycles if device.atomics else GROUP_THREADS
     issued = shape.unit_sub_groups * thread.slots / device.shape.schedulers_per_unit
     terms = {
-        "issue": (issued + kernel.reduces * shape.unit_groups * combining) / clock_hz,
+        "issue": (issued + kernel.reductions * shape.unit_groups * combining) / clock_hz,
         "l1": shape.unit_sub_groups * memory.l1_cycles / clock_hz,
         "l2": memory.l2_s,
         "dram": memory.dram_s,
@@ -117,4 +118,5 @@ def estimate_with_traffic(
         "dispatch": shape.groups * launch.group_dispatch_s,
     }
     collapsed = len(kernel.collapsed) - kernel.unproven_levels  # a patch may rely on these
-    return launch_estimate(terms, shape, device, kernel.launches, collapsed, kernel.reduces), memory
+    reduces = bool(kernel.reductions)
+    return launch_estimate(terms, shape, device, kernel.launches, collapsed, reduces), memory

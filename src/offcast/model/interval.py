@@ -4,8 +4,9 @@ from math import hypot
 
 from offcast.devices.device import Device
 
-# The factors that held for four in five: of unseen programs for kernels, and of hosts for copies.
-_KERNEL, _LAUNCH, _COPIES = 1.5, 1.15, 1.55
+# How many times as fast, and as slow, four in five were: of unseen programs for kernels, and of
+# hosts for copies.
+_KERNEL, _LAUNCH, _COPIES = (1.5, 1.5), (1.15, 1.15), (1.45, 1.95)
 # The errors are taken as twice as large, in their logarithm, where they were never measured.
 _UNCHECKED_POWER = 2
 
@@ -21,7 +22,8 @@ def interval(
     """For the sum of the times, whose errors are independent. `is_checked` is false for a kind of
     estimate that was never compared with a GPU."""
     power = 1 if device.is_measured and is_checked else _UNCHECKED_POWER
-    parts = [(kernel_s, _KERNEL**power), (launch_s, _LAUNCH**power), (copies_s, _COPIES**power)]
+    parts = [(kernel_s, *_KERNEL), (launch_s, *_LAUNCH), (copies_s, *_COPIES)]
     total_s = exact_s + kernel_s + launch_s + copies_s
-    below = hypot(*(seconds * (1 - 1 / factor) for seconds, factor in parts))
-    return total_s - below, total_s + hypot(*(seconds * (factor - 1) for seconds, factor in parts))
+    below = hypot(*(seconds * (1 - faster**-power) for seconds, faster, _ in parts))
+    above = hypot(*(seconds * (slower**power - 1) for seconds, _, slower in parts))
+    return total_s - below, total_s + above

@@ -51,7 +51,7 @@ class Kernel:
     streams: list[Stream]
     trip_spreads: dict[int, dict[int, float]]
     atomics: list[Atomic]
-    reduces: bool
+    reductions: int  # variables, each with a tree in every group
     object_sizes: list[int]
     private_bytes: int = 0
     # By object: what other loops touch between its last use and this kernel's launch.
@@ -87,6 +87,12 @@ def is_reduction(region: Region) -> bool:
 def _atomics(region: Region) -> list[Atomic]:
     atomics = region.workload.atomics if region.workload else None
     return [atomic for atomic in atomics or () if atomic.addresses > _MOST_REDUCED_ADDRESSES]
+
+
+def _reductions(region: Region, has_histogram: bool) -> int:
+    if not (region.dependence and is_reduction(region)):
+        return 0
+    return max(region.dependence.reduced_variables, not has_histogram)
 
 
 def _used_bytes(region: Region) -> dict[int, float]:
@@ -237,7 +243,7 @@ def kernel_of(profile: Profile, nest: list[Region]) -> Kernel:
         streams=streams,
         trip_spreads=fastest.trip_spreads,
         atomics=atomics,
-        reduces=is_reduction(nest[0]) and not atomics,
+        reductions=_reductions(nest[0], bool(atomics)),
         object_sizes=[data.size_bytes for data in profile.objects],
         private_bytes=max(fastest.private_bytes or 0, scratch_bytes),
         bytes_since_use=_bytes_since_use(profile, nest[0]),

@@ -13,20 +13,24 @@ from offcast.result.workload import Work, Workload
 _MOST_OF_THE_STORES = 0.9
 
 
-def _is_rectangular(outer: Workload, region: int, inner: Workload) -> bool:
-    """Within each launch. Its size may change from one launch to the next."""
+def _is_rectangular(outer: Workload, region: int, inner: Workload, levels: int) -> bool:
+    """Within each launch of so many levels. Its size may change from one launch to the next."""
     if inner.trips.most is not None and inner.trips.least == inner.trips.most:
         return True
+    if inner.levels_to_bounding_loop in range(1, levels + 1):
+        return False
     # A row that became a call of memcpy shows no trips.
     spreads = set(outer.trip_spreads.get(region, {}).values())
-    return spreads == {1} or (not spreads and inner.is_approximate and inner.uses is not None)
+    return spreads == {1} or (
+        not spreads and inner.is_approximate and (inner.uses is not None or not inner.work.flop())
+    )
 
 
-def _collapses(outer: Region, inner: Region, launches: int, memory_bytes: int | None) -> bool:
-    workload = inner.workload
+def _collapses(nest: list[Region], inner: Region, launches: int, memory_bytes: int | None) -> bool:
+    outer, workload = nest[-1], inner.workload
     if not (inner.is_parents_whole_body and outer.workload and workload and workload.iterations):
         return False
-    if not _is_rectangular(outer.workload, inner.id, workload):
+    if not _is_rectangular(outer.workload, inner.id, workload, len(nest)):
         return False
     if inner.dependence and inner.dependence.verdict != "unknown":
         # A sum for each outer iteration stays in its thread.
@@ -68,7 +72,7 @@ def plain_port(
         looks_parallel = is_parallel(region) and _looks_parallel(profile, region, inside[0])
         if not (looks_parallel or is_parallel(inside[0])):
             break
-        if not _collapses(nest[-1], inside[0], workload.calls, memory_bytes):
+        if not _collapses(nest, inside[0], workload.calls, memory_bytes):
             break
         nest += inside
     proven = sum(1 for _ in takewhile(is_parallel, nest[1:]))
@@ -85,5 +89,5 @@ def serial_port(kernel: Kernel) -> Kernel:
         dataclasses.replace(loop, is_serial=True) for loop in (*kernel.collapsed, *kernel.serial)
     ]
     return Kernel(
-        kernel.launches, kernel.launches, [thread], loops, [], {}, [], False, kernel.object_sizes
+        kernel.launches, kernel.launches, [thread], loops, [], {}, [], 0, kernel.object_sizes
     )

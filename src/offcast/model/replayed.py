@@ -59,7 +59,9 @@ def _atomics(replay: Replay) -> Iterator[Atomic]:
     updates = (stream for stream in whole.streams or () if stream.is_shared_update)
     for atomic, stream in zip(whole.atomics or (), updates, strict=True):
         reach = written.get(stream.object or 0, 0) / stream.element_bytes * (atomic.addresses > 1)
-        yield replace(atomic, addresses=max(atomic.addresses, round(reach)))
+        addresses = max(atomic.addresses, round(reach))
+        excess = atomic.hottest_share - 1 / atomic.addresses
+        yield replace(atomic, addresses=addresses, hottest_share=excess + 1 / addresses)
 
 
 def _loop(region: int, workload: Workload, replay: Replay, skew: float = 1) -> KernelLoop:
@@ -94,7 +96,7 @@ def kernel_of_replay(replay: Replay) -> Kernel:
         streams=[_stream(stream, replay) for stream in whole.streams or ()],
         trip_spreads=whole.trip_spreads,
         atomics=list(_atomics(replay)),
-        reduces=False,
+        reductions=0,
         object_sizes=[data.size_bytes for data in replay.objects],
         # A size that one driver chose says nothing of another's choice.
         group=None if replay.is_group_size_assumed else group_of(replay),

@@ -151,6 +151,8 @@ def thread_of(
         slots += issued * spread * busiest_share(kernel, loop, shape)
         # The slowest lanes are alone, unless their neighbours are nearly as slow.
         alone += (together - alone) / spread**2
-        latency += together + alone * (trip_spread(kernel, loop, GROUP_THREADS) - 1)
+        in_group = trip_spread(kernel, loop, GROUP_THREADS)
+        in_group = min(in_group, loop.skew) if loop.skew > 1 else in_group
+        latency += together + alone * (in_group - 1)
         longest += together + alone * (loop.skew - 1)
     return Thread(slots, latency, longest)

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 Verdict = Literal["parallel", "reduction", "carried", "unknown"]
 Hazard = Literal["read-after-write", "write-after-read", "write-after-write"]
 CarriedCause = Literal["memory", "register", "io", "state", "exit"]
-UnknownCause = Literal["unseen-call", "overlap", "interchanged", "no-time", "not-checked"]
+UnknownCause = Literal[
+    "unseen-call", "overlap", "left-over", "interchanged", "no-time", "not-checked"
+]
 
 
 class Line(Struct, frozen=True):
@@ -29,13 +31,23 @@ class Dependence(Struct, frozen=True):
     distance: int | None = None  # in iterations
     checked_passes: int | None = None  # if only the start of one entry was checked
     shares_updates: bool = False  # iterations were seen to update the same element of an array
+    reduced_variables: int = 0  # that the loop's own code accumulates
 
 
 def worse(one: Dependence | None, other: Dependence) -> Dependence:
     """The verdict on two sets of entries together. Entries that nobody checked change nothing."""
     if one is None:
         return other
-    order = ["not-checked", "no-time", "parallel", "reduction", "unseen-call", "overlap", "carried"]
+    order = [
+        "not-checked",
+        "no-time",
+        "parallel",
+        "reduction",
+        "unseen-call",
+        "overlap",
+        "left-over",
+        "carried",
+    ]
 
     def rank(found: Dependence) -> int:
         return order.index(

@@ -11,12 +11,13 @@ import numpy as np
 
 OTHER, HEAP, STATIC, STACK = range(4)
 POOLED = 32
+STORE_HASHES = 256
 NO_LOOP = 0xFFFFFFFF
 WINDOWS = (8, 16, 32, 64, *(256 * 4**power for power in range(6)))
 LANE_WINDOWS, SPREAD_WINDOWS, GRANULES = WINDOWS[:4], WINDOWS[:5], (32, 64, 128)
 VISIT = struct.Struct("<2I4Q6I10Q")
 TALLY = struct.Struct("<Q2I2Q2I2Q6Q9Q")
-STREAM = struct.Struct("<Q2I2Q2I2Q2q6Q12Q")
+STREAM = struct.Struct("<Q2I2Q2I2Q2q7Q12Q")
 FOOTPRINT = struct.Struct("<Q2I2QQ60Q")
 SPREAD = struct.Struct("<11Q")
 OBJECT = np.dtype(
@@ -80,8 +81,9 @@ class RawStream(NamedTuple):
     even_pairs: int
     rising_pairs: int
     distance: int
+    stores: int
+    hottest_stores: int  # at the addresses of one of STORE_HASHES
     lane_weight: int
-    most_alike: int
     lane_granules: tuple[int, ...]  # by window, then by granule
 
 
@@ -142,7 +144,7 @@ def read_visits(path: Path) -> Iterator[Visit]:
                     )
                     for t in parts[0]
                 ],
-                [RawStream._make((RawObject(*s[:5]), *s[5:17], s[17:])) for s in parts[1]],
+                [RawStream._make((RawObject(*s[:5]), *s[5:18], s[18:])) for s in parts[1]],
                 [RawFootprint(RawObject(*f[:5]), f[5], f[6:]) for f in parts[2]],
                 [RawSpread(s[0], s[1:6], s[6:]) for s in parts[3]],
             )

@@ -124,6 +124,7 @@ class Workload(Struct, frozen=True, omit_defaults=True):
     has_sunk_store: bool = False
     further_sunk_stores: int = 0
     has_restrict: bool = False  # its function's pointers are said not to overlap
+    levels_to_bounding_loop: int | None = None  # whose variable its bounds use; 1 is its parent
 
     # These need addresses or the order of events.
     uses: list[ObjectUse] | None = None

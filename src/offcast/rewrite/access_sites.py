@@ -179,8 +179,8 @@ class AccessSites:
             machine_loop = machine_loop.parent
         # Between a loop's copies the compiler keeps its own accounts, and finishes reductions.
         for loop in self._loops.between_copies.get(block.index, ()):
-            ignored_for |= depth_bit(loop) * in_frame
-            for copy in (copy for copy in loop.copies if self._loops.carried(copy).reduces):
+            ignored_for |= depth_bit(loop) * (in_frame or self._is_beside(loop, instruction))
+            for copy in (copy for copy in loop.copies if self._loops.carried(copy).reduced):
                 twins = self._addresses_by_operand(copy).get(_operand(instruction), set())
                 reduces_for |= depth_bit(loop) * bool(twins & self._loops.carried(copy).reducing)
                 overwrites_for |= depth_bit(loop) * bool(
@@ -199,6 +199,12 @@ class AccessSites:
             traits=Traits.KEEPS_ORDER * is_ordered,
             uneven_for=uneven_for,
         )
+
+    def _is_beside(self, loop: SourceLoop, access: Instruction) -> bool:
+        """Whether it is of the code around the loop, in a block with a peeled iteration."""
+        owner, origin = self._function.locate(access.ip)
+        is_outside = bool(origin.frames and loop.site) and loop.site not in origin.loops
+        return is_outside and owner is loop.parent
 
     def _ends_regular_loop(self, block: Block, access: Instruction) -> bool:
         """Whether it is in the remainder of a loop in which no address depends on data. Its base

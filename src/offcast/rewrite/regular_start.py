@@ -4,7 +4,7 @@ The checker's half is native/addresses/regular_start.c."""
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from iced_x86 import Instruction, Register
+from iced_x86 import Instruction
 
 from offcast.binary import names
 from offcast.binary.carried.variables import Carried
@@ -12,8 +12,7 @@ from offcast.binary.flow import OUTSIDE, Block, Ending
 from offcast.binary.fold.origins import LoopSite
 from offcast.binary.function import Function
 from offcast.binary.module import Module
-from offcast.binary.objects.stack import is_declared_in_loop
-from offcast.binary.x86.prologue import read_prologue
+from offcast.binary.objects.stack import is_declared_in_loop, place_in_frame
 from offcast.rewrite.trace_layout import Flags, VerdictWords
 from offcast.rewrite.x86.accesses import Access, accesses_of, call_accesses, reads_system_state
 
@@ -51,7 +50,7 @@ def start_speaks_for_rest(
 
     open_slots = set[int]().union(*(copy.open_slots for copy in copies))
     slots = (i for block in blocks for i in block.instructions if i.ip in open_slots)
-    if not all(is_private(_place_in_frame(function, i, frame)) for i in slots):
+    if not all(is_private(place_in_frame(function, i, frame)) for i in slots):
         return False
     total = 0
     for block in blocks:
@@ -71,16 +70,6 @@ def start_speaks_for_rest(
         and callees is not None
         and (not callees.stores or sum(callees) == words[VerdictWords.CALLEE_SITES])
     )
-
-
-def _place_in_frame(function: Function, i: Instruction, frame_address: int) -> range:
-    """Empty if the access is not at a fixed place there."""
-    prologue = read_prologue(function.graph)
-    bases = {Register.RSP: prologue.stack_pointer, Register.RBP: prologue.frame_pointer}
-    if i.memory_index or not (base := bases.get(i.memory_base)):
-        return range(0)
-    start = (frame_address + base.offset_from(frame_address) + i.memory_displacement) % (1 << 64)
-    return range(start, start + 1)
 
 
 def _outside_frame(function: Function, block: Block) -> Iterable[Instruction]:

@@ -11,6 +11,7 @@ from offcast.binary.carried.variables import Carried, find_carried
 from offcast.binary.function import Function
 from offcast.binary.loops import MachineLoop
 from offcast.binary.module import Module
+from offcast.binary.objects.stack import aggregate_finder
 from offcast.binary.x86.effects import CallEffects, block_effects
 from offcast.binary.x86.outputs import CalleeOutputs
 from offcast.binary.x86.prologue import frame_registers
@@ -28,7 +29,10 @@ class Scalars:
         frame, calls = frame_registers(self._graph.blocks), _call_effects(module.reader)
         self._frame = frame
         blocks, outputs = self._graph.blocks, CalleeOutputs(module.reader, self._graph, frame).of
-        self._effects = cache(lambda block: block_effects(blocks[block], frame, calls, outputs))
+        aggregates = aggregate_finder(module, function)
+        self._effects = cache(
+            lambda block: block_effects(blocks[block], frame, calls, outputs, aggregates)
+        )
         self.found: dict[MachineLoop, Carried] = {}
 
     def is_small(self, blocks: Iterable[int]) -> bool:

@@ -45,6 +45,7 @@ class Flags(IntFlag):
     IS_CHECKED = 1
     IS_CARRIED = 2
     HAS_INNER_LOOPS = 4
+    DECLARES_ARRAYS = 8
 
 
 class Traits(IntFlag):

@@ -41,7 +41,7 @@ class FunctionTracing:
         self._graph, self._forest = function.graph, function.code.forest
         self.module = module
         self._flow, self._sites = probes.flow, FunctionSites(table, function, *indexes)
-        self.loops = WatchedLoops(probes, hot, self._sites, scalars)
+        self.loops = WatchedLoops(module, probes, hot, self._sites, scalars)
         self.accesses = AccessSites(module, self._sites, self.loops)
         self.pass_words: dict[int, int] = {}  # by block: its runs in the traced copy, if wanted
         self.called = self._sites.add(Site(Kind.CALLED), self._graph.entry)

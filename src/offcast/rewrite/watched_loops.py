@@ -15,6 +15,8 @@ from offcast.binary.fold.statements import (
     reads_nothing_it_keeps,
 )
 from offcast.binary.loops import MachineLoop
+from offcast.binary.module import Module
+from offcast.binary.objects.stack import declares_arrays
 from offcast.rewrite.layout import NODE_HEADER_BYTES
 from offcast.rewrite.probes import FunctionProbes
 from offcast.rewrite.scalars import Scalars
@@ -47,6 +49,7 @@ def depth_bit(loop: SourceLoop) -> int:
 class WatchedLoops:
     def __init__(
         self,
+        module: Module,
         probes: FunctionProbes,
         hot: Set[SourceLoop],
         sites: FunctionSites,
@@ -54,7 +57,7 @@ class WatchedLoops:
     ) -> None:
         self._function = function = probes.function
         self._graph, self._forest = function.graph, function.code.forest
-        self._sites, self._scalars = sites, scalars
+        self._module, self._sites, self._scalars = module, sites, scalars
         self.may_be_checked = scalars is not None
         self.zones = Zones(function)
         self.owners = self.zones.owners
@@ -87,7 +90,9 @@ class WatchedLoops:
         carried, owner = self._scalars.of(loop), self.owners.get(loop)
         if loop not in self._settled:
             origins = self._function.code.origins
-            if carried.choice:
+            if carried.choices and all(self._is_searched(loop, ip) for ip, _ in carried.choices):
+                carried = replace(carried, left_over=carried.choices[0][0])
+            elif carried.choices:
                 is_reduction = bool(owner and only_chooses_best_index(origins, owner))
                 carried = carried.with_choice(is_reduction)
             if carried.sliding:
@@ -96,6 +101,13 @@ class WatchedLoops:
                 )
             self._settled[loop] = carried
         return self._settled[loop]
+
+    def _is_searched(self, outer: MachineLoop, writer: int) -> bool:
+        """Whether it is in an inner loop that looks for a best value."""
+        inner = self._forest.innermost[self._function.block_near(writer).index]
+        if not inner or inner is outer:
+            return False
+        return bool(self.carried(inner).reduced) and not self.carried(inner).recurrence
 
     @cached_property
     def _carried_outside_loops(self) -> Carried:
@@ -109,12 +121,16 @@ class WatchedLoops:
         zone = self.zones.of(loop)
         carried = [self.carried(copy) for copy in self._speaking_copies(loop) if is_checked]
         if finds_extreme(self._function.code.origins, loop):
-            carried = [replace(copy, recurrence=None, reduces=True) for copy in carried]
+            carried = [replace(copy, recurrence=None, reduced=1) for copy in carried]
         is_carried = not loop.is_work_shared and any(c.recurrence or c.early_exit for c in carried)
+        has_arrays = (
+            is_checked and loop.site and declares_arrays(self._module, self._function, loop.site)
+        )
         site = Site(
             Kind.ENTER,
             Flags.IS_CHECKED * is_checked
             | Flags.IS_CARRIED * is_carried
+            | Flags.DECLARES_ARRAYS * bool(has_arrays)
             | Flags.HAS_INNER_LOOPS * any(c.children for c in loop.copies),
             size=self._finest_store(zone.blocks) if is_checked else 0,
             counts_for=depth_bit(loop),

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from offcast.result.memory import Touch
 from offcast.result.profile import Region
 from offcast.result.raw_memory import NO_LOOP, Saw, Visit
+from offcast.result.workload import Workload
 from offcast.workload.counts import Context
 from offcast.workload.element_sizes import ElementSizes
 from offcast.workload.objects import ObjectTable
@@ -22,6 +23,14 @@ from offcast.workload.uses import LoopUses, own_touches
 
 def _has_windows(visit: Visit) -> bool:
     return bool(any(visit.window_weights) or visit.streams or visit.spreads)
+
+
+def _counted_by_elements(workload: Workload, elements: ElementSizes) -> Workload:
+    """For a loop that became a memcpy or memset whose code shows only its length in bytes."""
+    size = next(filter(None, (elements.of_object(use.object) for use in workload.uses or ())), None)
+    if size is None:
+        return workload
+    return replace(workload, iterations=workload.work.store_bytes // size, is_approximate=True)
 
 
 def add_memory(
@@ -64,6 +73,7 @@ def add_memory(
         for region, node in zip(regions, nodes, strict=True)
         if region.workload and any(map(_has_windows, visits.get(node, ())))
     }
+    strides = {number: own for number, own in strides.items() if not own.is_anothers}
     seen = Seen(trace, regions, strides, ElementSizes(trace, strides.values()))
     children: defaultdict[int | None, list[Region]] = defaultdict(list)
     inside: defaultdict[int | None, list[Inside]] = defaultdict(list)
@@ -83,6 +93,8 @@ def add_memory(
                 uses=uses[region.id].uses(inner),
                 private_bytes=uses[region.id].private_bytes or None,
             )
+            if workload.iterations is None and node.loop and node.loop.moving_block is not None:
+                workload = _counted_by_elements(workload, seen.elements)
             if region.id in strides:
                 used = {use.object for use in workload.uses or ()}
                 streams = LoopStreams(region, inside[region.id], used, seen)

@@ -38,12 +38,16 @@ class ElementSizes:
         position = len(access.function.operations_until(access.address)) - 1
         return shown_element_bytes(block, position), is_vector_move(block.instructions[position])
 
+    def of_object(self, number: int | None) -> int | None:
+        sizes = self._all.get(number)
+        return sizes.most_common(1)[0][0] if sizes else None
+
     def of(self, site: int, number: int | None, step_bytes: float) -> int:
         """`step_bytes` is how far it goes in an iteration of its own loop."""
         access, (size, is_wide) = self._trace.access(site), self._shown(site)
         operation = access.function.operations_until(access.address)[-1]
-        if not size and is_wide and (others := self._all.get(number)):
-            size = others.most_common(1)[0][0]
+        if not size and is_wide:
+            size = self.of_object(number)
         if access.is_range:
             return size or _USUAL_BYTES
         if not size and is_wide and number is not None and not _has_arithmetic(access):

@@ -89,12 +89,25 @@ def _is_independent(node: Node) -> bool:
     return bool(site and keeps_to_own_elements(function.code.origins, site))
 
 
+def _only_move(node: Node) -> Node | None:
+    """The innermost loop of a nest, if the whole nest has become one call of memcpy or memset."""
+    while node.loop and not node.loop.copies and len(node.children) == 1:
+        [node] = node.children.values()
+        if not (node.loop and _is_whole_body(node.loop)):
+            return None
+        if node.loop.moving_block is not None:
+            return node
+    return None
+
+
 def source_dependence(node: Node) -> Dependence | None:
     """Each loop of an interchanged nest may hold another's verdict. The source's subscripts say
     which loops cannot be the ones that share memory."""
     own = _found(node)
-    if own is None and node.loop and node.loop.runs_in_lanes and node.parent:
+    if own is None and node.loop and node.loop.is_independent and node.parent:
         return Dependence("parallel", 0) if _found(node.parent) else None
+    if own is None and (move := _only_move(node)) and _is_independent(node):
+        return _found(move)
     if own is None or node.loop is None:
         return own
     nest = _nest(node)

@@ -6,7 +6,12 @@ from offcast.binary import names
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.module import Modules
 from offcast.binary.source.files import SourceFile
-from offcast.binary.source.idioms import has_constant_bounds, has_restrict, shared_updates
+from offcast.binary.source.idioms import (
+    has_constant_bounds,
+    has_restrict,
+    levels_to_bounding_loop,
+    shared_updates,
+)
 from offcast.result.profile import Region
 from offcast.result.store import as_text
 from offcast.result.workload import Trips, Workload
@@ -136,6 +141,7 @@ class RegionList:
             bool(sunk_stores),
             max(0, sunk_stores - 1),
             self._has_restrict(node),
+            levels_to_bounding_loop(node.loop.statement) if node.loop.statement else None,
             work_by_window=work_by_window(node),
         )
 

@@ -10,8 +10,16 @@ from typing import Literal, NamedTuple
 from offcast.binary import names
 from offcast.binary.fold.origins import Origin
 from offcast.binary.fold.source_loop import SourceLoop
+from offcast.binary.x86.elements import stores_vector_register
 from offcast.result.profile import Region
-from offcast.result.raw_memory import GRANULES, LANE_WINDOWS, SPREAD_WINDOWS, STACK, RawStream
+from offcast.result.raw_memory import (
+    GRANULES,
+    LANE_WINDOWS,
+    SPREAD_WINDOWS,
+    STACK,
+    STORE_HASHES,
+    RawStream,
+)
 from offcast.result.workload import Atomic, Stream, Work
 from offcast.workload.element_sizes import ElementSizes
 from offcast.workload.objects import SMALLEST_BYTES
@@ -50,6 +58,7 @@ class _Kind(NamedTuple):
     loop_strides: tuple[tuple[int, int | None], ...]
     hoisted_from: int | None
     is_range: bool  # a memcpy or memset
+    leaps: bool  # to another line in its second trip; all that is known of some inner loops
 
 
 @dataclass
@@ -175,6 +184,8 @@ class LoopStreams:
         if access.is_range:
             raw = raw._replace(trip_stride=element)
         strides |= self._strides_in(self._around, raw.site)
+        if element == 2 and any(step and step % 2 for step in (stride, *strides.values())):
+            element = 1  # a GPU's accesses must be aligned, so it copies a pixel byte by byte
         kind = _Kind(
             owner,
             number,
@@ -186,6 +197,7 @@ class LoopStreams:
             tuple(strides.items()),
             None if access.writes else self._hoisted_from(origin, owner),
             access.is_range,
+            owner not in strides and abs(raw.trip_stride) > GRANULES[-1],
         )
         group, elements = self._groups[kind], raw.executions * access.size_bytes / element
         group.loads += elements * access.reads
@@ -238,19 +250,14 @@ class LoopStreams:
         for kind, group in self._groups.items():
             if not _is_shared_update(kind, group):
                 continue
-            raw, access = max(group.members, key=lambda member: member[0].executions)
+            stores = (member for member in group.members if member[1].writes)
+            raw, access = max(stores, key=lambda member: member[0].executions)
             updated = 0 if kind.object is None else updated_bytes(kind.object)
             updated = stack_bytes if kind in self._were_private else updated
             addresses = max(1, updated // kind.element_bytes)
             if not updated and kind.pattern != "constant":  # too small to be an object
                 addresses = SMALLEST_BYTES // 2 // kind.element_bytes
-            # Of 64 lanes, a few meet by chance.
-            # Those that are alike at one trip of an inner loop part again at the next.
-            alike = raw.most_alike / raw.lane_weight if raw.lane_weight else 0
-            lanes = LANE_WINDOWS[-1]
-            by_chance = lanes / addresses + 2 * sqrt(lanes / addresses) + 1
-            is_skewed = alike > by_chance + 1 and not raw.trip_stride
-            hottest = alike / lanes if is_skewed else 1 / addresses
+            hottest = _hottest_share(raw, addresses)
             atomics.append(Atomic(_update_type(access), round(group.updates), addresses, hottest))
         return atomics
 
@@ -293,9 +300,19 @@ def _is_shared_update(kind: _Kind, group: _Group) -> bool:
     return bool(group.updates) and not kind.stride_bytes and not kind.is_private
 
 
+def _hottest_share(raw: RawStream, addresses: int) -> float:
+    even = raw.stores / min(addresses, STORE_HASHES)
+    if raw.hottest_stores <= even + 4 * sqrt(even) + 2:  # as chance allows
+        return 1 / addresses
+    others = (raw.stores - raw.hottest_stores) / (STORE_HASHES - 1)  # that share its hash
+    return max(1 / addresses, (raw.hottest_stores - others) / raw.stores)
+
+
 def _update_type(store: TracedAccess) -> Literal["int", "fp32", "fp64"]:
+    """By the last arithmetic on reals in its block, if a vector register holds the result."""
     operations = store.function.operations_until(store.address)
-    is_in_place = operations[-1].name.startswith("int")
-    if is_in_place or not any(operation.name.startswith("fp") for operation in operations[-4:]):
+    instruction = store.function.block_near(store.address).instructions[len(operations) - 1]
+    reals = [operation.name for operation in operations if operation.name.startswith("fp")]
+    if not (reals and stores_vector_register(instruction)):
         return "int"
-    return "fp32" if store.size_bytes == 4 else "fp64"
+    return "fp64" if reals[-1].startswith("fp64") else "fp32"

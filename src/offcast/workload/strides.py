@@ -13,6 +13,7 @@ from offcast.workload.uses import entry_weights
 
 _EVEN_SHARE, _ONE_WAY_SHARE = 0.85, 0.95
 _MISCOUNTED = 0.4  # as a power of two: a visit may count a pass more or less than the loop has
+_WIDEST_PASS = 512
 Pattern = Literal["constant", "varying", "irregular"]
 
 
@@ -38,17 +39,19 @@ class _Sums:
     first: RawStream
     object: int | None
     strides: Counter[int] = field(default_factory=Counter)
-    figures: list[int] = field(default_factory=lambda: [0] * 19)
+    figures: list[int] = field(default_factory=lambda: [0] * 20)
+    trip_stride: int = 0  # an entry whose inner loop runs once shows none
 
     def add(self, raw: RawStream, weight: int) -> None:
         self.strides[raw.stride] += weight * raw.pairs
-        more = raw.executions, *raw[7:13], *raw.lane_granules
+        self.trip_stride = self.trip_stride or raw.trip_stride
+        more = raw.executions, *raw[7:14], *raw.lane_granules
         self.figures = [a + weight * b for a, b in zip(self.figures, more, strict=True)]
 
     def movement(self, stretch: float) -> Movement:
         executions, *figures = self.figures
         stride = self.strides.most_common(1)[0][0]
-        parts = executions, stride, self.first.trip_stride, *figures[:6], tuple(figures[6:])
+        parts = executions, stride, self.trip_stride, *figures[:7], tuple(figures[7:])
         raw = RawStream._make((*self.first[:4], *parts))
         is_even = raw.even_pairs >= _EVEN_SHARE * raw.pairs
         return Movement(raw, self.object, round(stride / stretch) if is_even else None)
@@ -62,6 +65,8 @@ class LoopStrides:
         iterations, passes = sum(v.iterations for v in whole), sum(v.passes for v in whole)
         true = len(whole) * trips.most if trips.most and trips.least == trips.most else iterations
         stretch = true / iterations if true and iterations else 1
+        # No pass is wider: the machine loop is then another of an interchanged nest's.
+        self.is_anothers = stretch > _WIDEST_PASS
         stretch = stretch if abs(log2(stretch)) > _MISCOUNTED else 1
         # An inner loop's trip then counts as one for each of them.
         self.coded_width = max(1, round(iterations / passes)) if passes else 1

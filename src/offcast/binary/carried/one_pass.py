@@ -20,8 +20,9 @@ from offcast.binary.carried.values import (
 )
 from offcast.binary.effect import MEMORY, Address, Effect, Op
 from offcast.binary.flow import Ending, Way
+from offcast.binary.liveness import live_registers
 from offcast.binary.loops import LoopForest, MachineLoop
-from offcast.binary.x86.effects import KEPT_BY_CALLS
+from offcast.binary.x86.effects import KEPT_BY_CALLS, XMM0
 
 _MOST_SWEEPS = 8
 _MOST_ROUNDS = 6
@@ -88,7 +89,13 @@ class OnePass:
         self._effects = effects
         everything = [effect for block in self._order for _, effect in effects(block)]
         self._stored = {e.address for e in everything if MEMORY in e.targets}
-        self._frame = {e.address for e in everything if e.address and e.address.in_frame}
+        self._addresses = {e.address for e in everything}
+        # Inner loops may reach these through pointers, so they are no scalars.
+        filled = {e.aggregate for e in everything if MEMORY in e.targets} - {None}
+        has_inner_loops = bool(loop and loop.children)
+        self._in_arrays = {
+            e.address for e in everything if has_inner_loops and e.aggregate in filled
+        }
         self._stored_places: set[Variable] = set()
         self._writing_blocks: defaultdict[Variable, set[int]] = defaultdict(set)
         self._after_calls = {target for _, target, way in self._graph.edges if way is Way.RETURNED}
@@ -140,13 +147,33 @@ class OnePass:
             self.is_settled = not has_cycles or (sweep > 0 and after == before_sweep)
             if self.is_settled:
                 break
-        finals = self._join([after[latch] for latch in latches], latches, -1)
+        handed_on = [self._needed_after(latch, after[latch], len(starts)) for latch in latches]
+        finals = self._join(handed_on, latches, -1)
         # In the first sweep an inner loop's pointer still looks fixed.
         self.finals = {
             v: value
             for v, value in finals.items()
             if not isinstance(v, Slot) or v in self.uses.last_writers
         }
+
+    def _needed_after(self, latch: int, state: State, starts: int) -> State:
+        """Jump threading gives a loop several starts. One may count on a register that only its
+        own latch keeps."""
+        if starts == 1:
+            return state
+        needed = [
+            self._live[block]
+            for block in self._graph.blocks[latch].successors
+            if block in self._live
+        ]
+        unused = set[int]().union(*self._live.values()).difference(*needed)
+        return {variable: value for variable, value in state.items() if variable not in unused}
+
+    @cached_property
+    def _live(self) -> dict[int, set[int]]:
+        return live_registers(
+            self._graph, {b: [e for _, e in self._effects(b)] for b in self._order}
+        )
 
     def _join(self, states: list[State], sources: list[int], block: int) -> State:
         if len(states) < 2:
@@ -248,9 +275,9 @@ class OnePass:
         if not all(register.is_polynomial for register in registers):
             self.uses.computed.add(ip)
         is_fixed = pointer.is_invariant and (self._loop or address.in_frame)
-        return Slot(pointer.identity, address.in_frame) if is_fixed else Fetched(
-            pointer.identity
-        ), pointer
+        if is_fixed and address not in self._in_arrays:
+            return Slot(pointer.identity, address.in_frame), pointer
+        return Fetched(pointer.identity), pointer
 
     def _load(
         self, place: Slot | Fetched, pointer: Value, effect: Effect, ip: int, state: State
@@ -284,13 +311,14 @@ class OnePass:
         else:
             self.uses.escaped |= value.variables | {place}
 
-    def _also_covered(self, store: Effect) -> list[Slot | Fetched]:
-        """One vector may set several scalars of the frame."""
-        address = store.address
-        if not (address and address.in_frame) or store.stored_bytes < 16:
-            return []
-        later = map(address.moved, range(4, store.stored_bytes, 4))
-        return [self._locate(other, 0, {})[0] for other in later if other in self._frame]
+    def _covered(
+        self, first: Slot | Fetched, store: Effect, ip: int, state: State
+    ) -> list[Slot | Fetched]:
+        """One vector may set several scalars."""
+        if not (store.address and isinstance(first, Slot)) or store.stored_bytes < 16:
+            return [first]
+        later = map(store.address.moved, range(4, store.stored_bytes, 4))
+        return [first, *(self._locate(a, ip, state)[0] for a in later if a in self._addresses)]
 
     @cached_property
     def _held_at_entry(self) -> set[tuple[int, int]]:
@@ -317,11 +345,23 @@ class OnePass:
             for target in effect.targets
         }
 
+    @cached_property
+    def _zero_at_entry(self) -> set[int]:
+        """The vector registers that were last cleared on the way to the loop."""
+        latest: dict[int, Effect] = {}
+        block = self._loop.header if self._loop else 0
+        for _ in range(_BLOCKS_BEFORE_LOOP):
+            if (block := self._forest.dominators[block]) not in self._members and block >= 0:
+                writes = ((t, e) for _, e in self._effects(block) for t in e.targets if t >= XMM0)
+                latest = dict(writes) | latest
+        return {register for register, effect in latest.items() if effect.is_zeroing}
+
     def _step(self, block: int, ip: int, effect: Effect, state: State, is_call: bool) -> None:
         located = self._locate(effect.address, ip, state) if effect.address else None
         if located and effect.by_callee:
             # It becomes data. What the callee does with the old value, only the addresses show.
-            for place in located[0], *self._also_covered(effect):
+            places = self._covered(located[0], effect, ip, state)
+            for place in (place for place in places if isinstance(place, Slot)):
                 old = state.get(place) or self._initial(place)
                 state[place] = Value(hash((place, ip)), old.parts, old.chosen_by, is_data=True)
                 self._writing_blocks[place].add(block)
@@ -381,11 +421,12 @@ class OnePass:
         for target in effect.targets:
             if target == MEMORY and located:
                 self.uses.published.update(variable for variable, _ in located[1].parts)
-                for place in located[0], *self._also_covered(effect):
+                for place in self._covered(located[0], effect, ip, state):
                     self._store(place, value, block, ip, state)
                 continue
             is_restored = value.is_invariant and (
                 (block in self._after_calls and target not in KEPT_BY_CALLS)
+                or (effect.is_zeroing and target in self._zero_at_entry)
                 or (
                     effect.sources == (MEMORY,)
                     and effect.address

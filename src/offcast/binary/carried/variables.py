@@ -19,10 +19,12 @@ class Carried:
     is_computable: bool = True  # the recurrence involves no data
     early_exit: int | None = None
     computed_exit: int | None = None  # depends on counters alone, but follows no formula
-    reduces: bool = False
+    reduced: int = 0  # variables
     is_understood: bool = True
-    # A recurrence that only keeps or replaces its value, as the index of a maximum does.
-    choice: tuple[int, int] | None = None
+    # Recurrences that only keep or replace their values, as the index of a maximum does.
+    choices: list[tuple[int, int]] = field(default_factory=list)
+    # One that an inner search sets, and that only a search with no result would leave as it was.
+    left_over: int | None = None
     # One that only moves loaded values along a vector's lanes, as a stencil's window does.
     sliding: tuple[int, int] | None = None
     # Accesses to memory that the check of addresses must treat specially.
@@ -43,8 +45,8 @@ class Carried:
     def with_choice(self, is_reduction: bool) -> "Carried":
         """Only the source shows whether the order of the choices matters."""
         if not is_reduction:
-            return replace(self, recurrence=self.recurrence or self.choice)
-        return replace(self, reduces=True, reducing=self.reducing | self.choosing)
+            return replace(self, recurrence=self.recurrence or self.choices[0])
+        return replace(self, reduced=self.reduced + 1, reducing=self.reducing | self.choosing)
 
     def with_sliding(self, is_compilers_own: bool) -> "Carried":
         """Only the source shows whether the lanes hold variables of its own."""
@@ -72,8 +74,6 @@ class _Classifier:
             blocks[b].ending is Ending.CALL for b in (loop.blocks if loop else ())
         )
         self._has_inner_loops = bool(loop and loop.children)
-        own_blocks = loop.own_blocks if loop and loop.children else []
-        self._between_loops = {i.ip for b in own_blocks for i in blocks[b].instructions}
         self._escaped = uses.escaped | self._guarding_stores()
         self._live = self._live_variables()
         self._counters = self._find_counters()
@@ -98,6 +98,8 @@ class _Classifier:
         usual_ends = [
             dead_ends(graph, loop, block) for block in counted if tests[block].is_polynomial
         ]
+        if not all(usual_ends):  # the others are checks of a counter
+            usual_ends = []
         for block, test in tests.items():
             if block in counted and test.is_polynomial:
                 continue
@@ -181,30 +183,31 @@ class _Classifier:
         carried, uses = self.carried, self._flow.uses
         accesses = uses.accesses.get(variable, set())
         in_frame = isinstance(variable, Slot) and variable.in_frame
+        is_fetched = isinstance(variable, Slot) and not in_frame and variable in uses.first_readers
         value = self._finals.get(variable)
-        if value is None or (variable in self._counters and variable in self._live):
-            carried.counting |= accesses if in_frame or value else set()
+        if value is None:  # it only gets a constant: a spill, or zeros for an array
+            carried.overwriting |= accesses if in_frame else set()
+        elif variable in self._counters and variable in self._live:
+            carried.counting |= accesses
+        elif variable not in self._live and is_fetched:
+            carried.open_slots |= accesses  # its value may go on through memory
         elif variable not in self._live:
             carried.overwriting |= accesses
         elif self._is_reduction(variable):
-            carried.reduces = True
+            carried.reduced += 1
             carried.reducing |= accesses
         elif value.loaded_at and value.variables & self._finals.keys() <= self._counters:
             carried.forwarded |= value.loaded_at
             carried.counting |= accesses if in_frame else set()
         elif self._passes_on_load(variable):
             carried.counting |= accesses if in_frame else set()
-        elif isinstance(variable, Slot) and (
-            self._has_calls
-            or accesses <= self._between_loops
-            or (in_frame and self._has_inner_loops)
-        ):
+        elif isinstance(variable, Slot) and (self._has_calls or self._has_inner_loops):
             carried.open_slots |= accesses  # a callee or a pointer may set it first
         else:
             writer = uses.last_writers[variable]
             places = writer, uses.first_readers.get(variable, writer)
             if dict(value.parts).get(variable) is Op.SELECT:
-                carried.choice = carried.choice or places
+                carried.choices.append(places)
                 carried.choosing |= accesses
             elif self._slides(variable):
                 carried.sliding = carried.sliding or places

@@ -59,9 +59,8 @@ class Labels:
         self, parent: SourceLoop | None, origin: Origin, address: int
     ) -> SourceLoop:
         """For an assignment to a Fortran array that has become a call of memcpy or memset."""
-        return self._get(
-            parent, ("move", address), SourceLoop(0, parent, None, origin.frames, address)
-        )
+        frames = self._code.origins.statement_frames(origin)
+        return self._get(parent, ("move", address), SourceLoop(0, parent, None, frames, address))
 
     def is_work_shared(self, site: LoopSite) -> bool:
         """A directive means nothing in a build without OpenMP."""
@@ -183,7 +182,7 @@ class Labels:
         headers = {forest.graph.edges[edge].target for edge in loop.back_edges}
         return (
             min(len(headers), len(tests)) > 1
-            and bool(label.statement and label.statement.bounds)
+            and bool(label.statement)
             and all(
                 forest.innermost[test] is loop
                 and any(o.in_header and o.loops == label.sites for o in self._test_origins(test))
@@ -312,13 +311,16 @@ class Labels:
         code = self._code
         origins = control or [o for _, _, o in code.work(loop.order) if o.frames]
         if origins and origins[0].frames[-1].fortran:  # an array statement's control has no line
-            results = (o for _, op, o in code.work(loop.order) if op.flop or op.store_bytes)
-            origins = [origin for origin in results if origin.frames] or origins
+            work = [(op, o) for _, op, o in code.work(loop.order) if o.frames]
+            results = [o for op, o in work if op.flop or op.store_bytes]
+            # Its elemental functions are inlined, and the store is its own.
+            depth = min((len(o.frames) for op, o in work if op.store_bytes), default=None)
+            origins = [o for o in results if depth in (None, len(o.frames))] or origins
         lines = Counter(origin.user_lines for origin in origins)
         origin = max(origins, key=lambda origin: lines[origin.user_lines], default=NOWHERE)
         if not origin.frames and (main := self._vector_loop_before(loop, parent)):
             return main
-        fresh = SourceLoop(0, parent, None, origin.frames, address)
+        fresh = SourceLoop(0, parent, None, code.origins.statement_frames(origin), address)
         if parent is None and not origin.loops:
             fresh.is_work_shared = any(
                 names.shares_openmp_work(b.callee) for b in code.graph.blocks

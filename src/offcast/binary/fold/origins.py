@@ -79,6 +79,14 @@ class Origins:
         """Of Fortran, with its continuation lines."""
         return self._statements(frame.file, frame.line, frame.line)
 
+    def statement_frames(self, origin: Origin) -> tuple[Frame, ...]:
+        """Its frames, which end on the first line of a Fortran statement that has several."""
+        if not (origin.frames and (source := self._sources.get(origin.frames[-1].file))):
+            return origin.frames
+        *callers, frame = origin.frames
+        around = (s.start[0] for s in source.statements if s.start[0] <= frame.line <= s.end[0])
+        return (*callers, frame._replace(line=next(around, frame.line)))
+
     def text_of(self, site: LoopSite) -> str:
         """The whole of a loop, without its comments."""
         span, source = site.statement, self._sources.get(site.frame.file)

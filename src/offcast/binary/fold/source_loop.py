@@ -51,7 +51,7 @@ class SourceLoop:
     is_work_shared: bool = False
     is_restructured: bool = False  # jammed, distributed or vectorised from the outside
     is_approximate: bool = False
-    runs_in_lanes: bool = False  # fully unrolled, in vectors, and each iteration on its own data
+    is_independent: bool = False  # by what the compiler made of it, which is no loop to watch
     has_computed_exit: bool = False
     may_be_cut_short: bool = False  # by a second exit, or by a callee that does not return
 

@@ -17,10 +17,14 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
     """`blocks` hold the loop's own instructions. Its iterations stay unknown if in doubt."""
     sites = loop.sites
     found: dict[int, Counter[Hashable]] = {block: Counter() for block in blocks}
-    for block, appearances in found.items():
-        for _, operation, origin in code.work([block]):
-            if origin.loops == sites and (operation.flop or operation.name.startswith("call_")):
-                appearances[origin.lines, operation.name] += operation.lanes
+    own = [(b, op, o) for b in blocks for _, op, o in code.work([b]) if o.loops == sites]
+    telling = [(b, op, o) for b, op, o in own if op.flop or op.name.startswith("call_")]
+    if not telling and loop.statement and not loop.statement.inner_loops:  # it only moves data
+        stores = [(b, op, o) for b, op, o in own if op.store_bytes and not op.touches_frame]
+        is_scalar = not any(op.metered or op.store_bytes > _USUAL_BYTES for _, op, _ in stores)
+        telling = stores if is_scalar and len({o.frames for *_, o in stores}) == 1 else []
+    for block, operation, origin in telling:
+        found[block][origin.lines, operation.name] += operation.lanes
     terms = [Term(block, gcd(*found[block].values())) for block in blocks if found[block]]
     # Side by side with its exit tests, or all in one block.
     is_one_shape = len({tuple(appearances) for appearances in found.values() if appearances}) == 1
@@ -28,17 +32,27 @@ def count_unrolled(code: FunctionCode, loop: SourceLoop, blocks: list[int]) -> N
         loop.iterations = terms
         loop.is_approximate = True
     moves = [b for b in blocks if code.operations[b][-1].name == "block_move"]
-    if len(moves) == 1 and not terms and not (loop.statement and loop.statement.children):
-        loop.moving_block = moves[0]
-    scale = 0 if loop.moving_block is None else length_scale(_dominating(code, moves[0]))
-    if scale := scale or (not loop.statement and loop.moving_block is not None and _USUAL_BYTES):
-        loop.block_move = BlockMove((moves[0], len(code.operations[moves[0]]) - 1), scale)
-        loop.is_approximate = True
-    loop.runs_in_lanes = len(blocks) == 1 and _runs_in_lanes(code, loop, blocks[0])
+    loop.is_independent = len(blocks) == 1 and _runs_in_lanes(code, loop, blocks[0])
+    if moves and not terms and not (loop.statement and loop.statement.children):
+        _count_moves(code, loop, moves)
     rank = code.forest.rank
     first = min(blocks, key=rank.__getitem__)
     if all(code.forest.dominates(first, block) for block in blocks):
         loop.entries = [Term(first, 1)]
+
+
+def _count_moves(code: FunctionCode, loop: SourceLoop, moves: list[int]) -> None:
+    """For a loop that became calls of memcpy or memset, one for each of its statements."""
+    if len(moves) == 1:
+        loop.moving_block = moves[0]
+    elif loop.site and loop.site.statement.statements == len(moves):
+        loop.is_independent = keeps_to_own_elements(code.origins, loop.site)
+    else:
+        return
+    scale = length_scale(_dominating(code, moves[0]))
+    if scale := scale or (not loop.statement and _USUAL_BYTES):
+        loop.block_move = BlockMove((moves[0], len(code.operations[moves[0]]) - 1), scale)
+        loop.is_approximate = True
 
 
 def _dominating(code: FunctionCode, block: int) -> Iterator[Block]:

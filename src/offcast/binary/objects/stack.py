@@ -1,8 +1,10 @@
 """The arrays and structures in a function's frame, from DWARF."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+from iced_x86 import Instruction, Register
 
 from offcast.binary.debug_entries import At, Entry, Tag
 from offcast.binary.debug_info import MALFORMED
@@ -16,6 +18,7 @@ from offcast.binary.x86.prologue import Pointer, Prologue, read_prologue
 _IN_RBP, _IN_RSP, _FROM_RBP, _FROM_RSP, _FROM_FRAME_BASE = 0x56, 0x57, 0x76, 0x77, 0x91
 _FRAME_ADDRESS = 0x9C
 _AGGREGATES = (Tag.ARRAY, Tag.STRUCTURE, Tag.CLASS, Tag.UNION)
+_ANY_FRAME = 1 << 40
 _CALL_ALIGNMENT = 16
 
 
@@ -66,18 +69,50 @@ def is_declared_in_loop(
 ) -> bool:
     """Whether `addresses` lie in variables of which each iteration has its own, or in the padding
     between them. A variable that shares their place cannot be in use during the loop."""
-    callers, span = tuple(frame.line for frame in site.callers), site.statement
     places = []
-    for slot in _slots_of(module, function):
-        line = slot.lines[len(callers) :][:1] if slot.lines[: len(callers)] == callers else ()
-        if any(number and span.start[0] < number <= span.end[0] for number in line):
-            start = frame_address + slot.placed(frame_address).offset
-            places.append((start, start + slot.size_bytes))
+    for slot in _declared_in(module, function, site):
+        start = frame_address + slot.placed(frame_address).offset
+        places.append((start, start + slot.size_bytes))
     reached, padding = addresses.start, 0
     for start, end in sorted(places):
         if start <= reached + padding and reached < end:
             reached, padding = end, _CALL_ALIGNMENT - 1
     return reached >= addresses.stop
+
+
+def aggregate_finder(module: Module, function: Function) -> Callable[[Instruction], int | None]:
+    """Gives a number for the array or structure in which an access at a fixed place lies."""
+    variables = [slot.placed(_ANY_FRAME) for slot in _slots_of(module, function)]
+
+    def find(access: Instruction) -> int | None:
+        place = place_in_frame(function, access, _ANY_FRAME) if variables else range(0)
+        offset = place.start - _ANY_FRAME
+        holders = (v.offset for v in variables if 0 <= offset - v.offset < v.size_bytes)
+        return next(holders, None) if place else None
+
+    return find
+
+
+def place_in_frame(function: Function, i: Instruction, frame_address: int) -> range:
+    """Empty if the access is not at a fixed place there."""
+    prologue = read_prologue(function.graph)
+    bases = {Register.RSP: prologue.stack_pointer, Register.RBP: prologue.frame_pointer}
+    if i.memory_index or not (base := bases.get(i.memory_base)):
+        return range(0)
+    start = (frame_address + base.offset_from(frame_address) + i.memory_displacement) % (1 << 64)
+    return range(start, start + 1)
+
+
+def declares_arrays(module: Module, function: Function, site: LoopSite) -> bool:
+    return any(_declared_in(module, function, site))
+
+
+def _declared_in(module: Module, function: Function, site: LoopSite) -> Iterator[_Slot]:
+    callers, span = tuple(frame.line for frame in site.callers), site.statement
+    for slot in _slots_of(module, function):
+        line = slot.lines[len(callers) :][:1] if slot.lines[: len(callers)] == callers else ()
+        if any(number and span.start[0] < number <= span.end[0] for number in line):
+            yield slot
 
 
 def _slots_of(module: Module, function: Function) -> list[_Slot]:

@@ -23,6 +23,11 @@ _COUNTED = re.compile(
     r"(?P<limit>[^;&|?<>=]+(?:<< [^;&|?<>=]+)?) ; (?:(?P=index) (?P<after>\+\+|--)"
     r"|(?P<before>\+\+|--) (?P=index)|(?P=index) (?P<sign>[-+])= (?P<step>[^,]+))$"
 )
+# Of scalars and pointers with no initialiser, as old C has between the loops of a nest.
+_BARE_DECLARATION = re.compile(
+    r"(?!(?:return|goto|throw|delete) )(?:[A-Za-z_]\w* )+(?:\* )*\w+(?: , (?:\* )*\w+)* ;"
+)
+_LONGEST = 200  # tokens of a statement that is looked into
 _JUMPS = {"continue": None, "break": Kind.LOOP, "return": Kind.FUNCTION, "goto": Kind.FUNCTION}
 _OPENERS = {"(": ")", "[": "]"}
 _STANDALONE = re.compile(r"barrier|flush|task(wait|yield)|threadprivate|declare|end\b|cancel")
@@ -190,6 +195,7 @@ class Scanner:
         loop = span.open(Kind.LOOP, directive.start if directive else start)
         loop.line = start[0]
         header = [] if word == "do" else self._parenthesised(loop)
+        loop.header = " ".join(header)
         body_start, first_token = self._here(), self._at
         self._statement(loop)
         self._close(loop)
@@ -199,7 +205,7 @@ class Scanner:
             if self._parenthesised(loop) in (["0"], ["false"]):
                 loop.kind = Kind.BRANCH
             self._close(loop)
-        match = _COUNTED.match(" ".join(header)) if word == "for" else None
+        match = _COUNTED.match(loop.header) if word == "for" else None
         if match and not _is_assigned(match["index"], body):
             loop.bounds = self._bounds(match, loop)
         if directive:
@@ -229,16 +235,17 @@ class Scanner:
 
     def _simple_statement(self, span: Span) -> None:
         first, word, start = self._at, self._text(), self._here()
-        span.note_statement()
         self._expression(span, ";")
+        words = [token.text for token in self.tokens[first : min(self._at, first + _LONGEST + 1)]]
+        if not _BARE_DECLARATION.fullmatch(" ".join(words)):
+            span.note_statement()
         end = self.tokens[max(first, self._at - 1)].position
         if word in _JUMPS:
             in_switch = word == "break" and self._switches[-1:] == [span.enclosing(Kind.LOOP)]
             if not in_switch:
                 span.note_jump(end, _JUMPS[word])
-        if self._at - first > 200:
+        if len(words) > _LONGEST:
             return
-        words = [token.text for token in self.tokens[first : self._at]]
         if {"?", "&&", "||"} & set(words) and not (
             span.children and span.children[-1].start >= start
         ):

@@ -139,7 +139,7 @@ class Scanner:
             self._directives[loop] = directive
         if match["label"]:
             self._end_labels[loop] = match["label"].lstrip("0")
-        control = match["control"]
+        control = loop.header = match["control"]
         if control.startswith("concurrent"):
             loop.runs_as_nest = control.count(":") > 1
         elif counted := re.match(r"(\w+)\s*=(.*)", control):

@@ -32,6 +32,7 @@ class Span:
 
     # For loops only:
     line: int = 0
+    header: str = ""  # what follows its keyword
     body: tuple[Position, Position] = (END_OF_FILE, END_OF_FILE)  # the rest is its header
     bounds: Bounds | None = None
     leaves_early: bool = False

@@ -1,7 +1,7 @@
 """Turns instructions into effects on registers and memory."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from iced_x86 import (
@@ -17,6 +17,8 @@ from iced_x86 import (
 from offcast.binary import names
 from offcast.binary.effect import MEMORY, Address, Effect, Op
 from offcast.binary.flow import Block, Ending
+from offcast.binary.frames import CodeRange
+from offcast.binary.liveness import live_registers
 from offcast.binary.x86.decode import CodeReader
 from offcast.binary.x86.induction import constant_added
 from offcast.binary.x86.registers import (
@@ -183,7 +185,7 @@ def effect_of(i: Instruction, frame: set[int]) -> Effect | None:
         scaled = len(address.registers) - (i.memory_index_scale > 1)
         read, inputs = list(address.registers[:scaled]), list(address.registers[scaled:])
         form, formed, address = hash(address[1:]), address, None
-    elif name == "MOVHLPS":  # GCC takes a high half with it, into any register
+    elif name.endswith("MOVHLPS") and read[:1] == written:  # GCC takes a high half, to any register
         read = read[-1:]
     elif name.startswith(("VF", "VPDP")):  # one operand is added, and the others are multiplied
         addend = 1 if "132" in name else 2 if "213" in name else 0
@@ -267,19 +269,23 @@ class CallEffects:
             return frozenset(self._math_arguments(callee)), _RESULTS
         if address not in self._known:
             self._known[address] = frozenset(), frozenset()  # recursion adds nothing
-            reads, writes = set[int](), set[int]()
-            for i in self._reader.instructions(code):
-                target = i.near_branch_target
-                if target and (i.is_call_near or target not in code):
-                    taken, returned = self._registers(target, depth - 1)
-                    reads |= taken - writes
-                    writes |= returned
-                elif effect := effect_of(i, set()):
-                    addressing = effect.address.registers if effect.address else ()
-                    reads |= {*effect.sources, *effect.inputs, *addressing} - writes
-                    writes |= set(effect.targets) | (_RESULTS if i.is_call_near_indirect else set())
-            self._known[address] = _ARGUMENTS & reads, _RESULTS & writes
+            graph = self._reader.flow_graph(code)
+            effects = {b.index: list(self._effects(b, graph.parts, depth)) for b in graph.blocks}
+            written = {target for own in effects.values() for e in own for target in e.targets}
+            taken = live_registers(graph, effects)[0]
+            self._known[address] = _ARGUMENTS & taken, _RESULTS & written
         return self._known[address]
+
+    def _effects(self, block: Block, parts: list[CodeRange], depth: int) -> Iterator[Effect]:
+        for i in block.instructions:
+            target = i.near_branch_target
+            if target and (i.is_call_near or all(target not in part for part in parts)):
+                taken, returned = self._registers(target, depth - 1)
+                yield Effect(Op.OTHER, tuple(returned), tuple(taken))
+            elif effect := effect_of(i, set()):
+                yield (
+                    effect._replace(targets=tuple(_RESULTS)) if i.is_call_near_indirect else effect
+                )
 
 
 def _tests_for_nan(i: Instruction) -> bool:
@@ -306,10 +312,18 @@ def _only_widens(unpack: Instruction, later: Sequence[Instruction]) -> bool:
 
 
 def block_effects(
-    block: Block, frame: set[int], calls: CallEffects, outputs: Callable[[Block], list[Effect]]
+    block: Block,
+    frame: set[int],
+    calls: CallEffects,
+    outputs: Callable[[Block], list[Effect]],
+    aggregate_of: Callable[[Instruction], int | None],
 ) -> list[tuple[int, Effect]]:
     """Each with its instruction's address. `outputs` gives a callee's stores to the frame."""
-    effects = [(i.ip, effect) for i in block.instructions if (effect := effect_of(i, frame))]
+    effects = [
+        (i.ip, e._replace(aggregate=aggregate_of(i)) if e.address and e.address.in_frame else e)
+        for i in block.instructions
+        if (e := effect_of(i, frame))
+    ]
     widening = {
         i.ip
         for n, i in enumerate(block.instructions)

@@ -27,6 +27,10 @@ def _vectors(i: Instruction) -> list[int | None]:
     ]
 
 
+def stores_vector_register(i: Instruction) -> bool:
+    return any(number is not None for number in _vectors(i))
+
+
 def _typed_bytes(i: Instruction) -> int | None:
     if _UNTYPED.match(MNEMONICS[i.mnemonic]):
         return None

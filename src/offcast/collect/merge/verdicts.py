@@ -109,6 +109,9 @@ def dependence_of(
             return Dependence("carried", checked, "exit", None, test, test)
     if is_ambiguous:
         return Dependence("unknown", checked, "overlap", _HAZARDS[finding], earlier, later)
+    if writer := next((copy.left_over for copy in carried if copy.left_over), None):
+        line = _line(function, writer)
+        return Dependence("unknown", checked, "left-over", None, line, line)
     if finding == Finding.UNSEEN_CALL:
         return Dependence("unknown", checked, "unseen-call", None, later, later, called)
     passes = words[VerdictWords.DISTANCE] if finding == Finding.REGULAR_START else None
@@ -119,6 +122,14 @@ def dependence_of(
     if not (checked or passes) or not all(copy.is_understood for copy in carried):
         return Dependence("unknown", checked, "not-checked")
     shares = bool(words[VerdictWords.REDUCES])
-    if shares or any(copy.reduces for copy in carried):
-        return Dependence("reduction", checked, checked_passes=passes, shares_updates=shares)
+    # An unrolled copy has several parts of each sum.
+    reduced = min((copy.reduced for copy in carried if copy.reduced), default=0)
+    if shares or reduced:
+        return Dependence(
+            "reduction",
+            checked,
+            checked_passes=passes,
+            shares_updates=shares,
+            reduced_variables=reduced,
+        )
     return Dependence("parallel", checked, checked_passes=passes)

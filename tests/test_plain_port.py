@@ -1,0 +1,52 @@
+"""What the plain port of a compiled loop is: its threads, its place, and what its threads share."""
+
+import re
+
+import pytest
+from support import PROGRAMS, build, collect
+
+MEDIUM = ["--accuracy", "medium"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_nest_collapses_as_far_as_its_source_is_perfect_and_rectangular(tmp_path, compiler):
+    source = "nest_shapes.c"
+    result = collect(tmp_path, build(tmp_path, source, compiler=compiler), options=MEDIUM)
+    marks = [
+        (number, int(found[1]) * int(found[2]))
+        for number, text in enumerate((PROGRAMS / source).read_text().splitlines(), 1)
+        if (found := re.search(r"threads=(\d+)\*(\d+)", text))
+    ]
+    by_line = {region["line"]: region for region in result.regions}
+    assert [(line, by_line[line]["estimate"]["threads"]) for line, _ in marks] == marks
+    assert {by_line[line]["dependency"] for line, _ in marks} == {"parallel"}
+
+
+def test_an_array_statement_is_placed_on_its_own_first_line(tmp_path):
+    source = "array_statements.f90"
+    result = collect(tmp_path, build(tmp_path, source))
+    assert result.region_at(source, "with an elemental")["iterations"] == 30 * 400_000
+    assert result.region_at(source, "over two lines")["iterations"] == 30 * 399_998
+
+
+@pytest.fixture(scope="module")
+def sums(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("sums")
+    result = collect(directory, build(directory, "uneven_sums.c"), options=MEDIUM)
+    return lambda mark: result.region_at("uneven_sums.c", mark)
+
+
+def atomic_s(region, updates):
+    return region["estimate"]["terms_s"]["atomics"] / updates
+
+
+def test_only_a_bin_that_is_hot_all_along_makes_atomics_queue(sums):
+    """An H100 adds a double to one address in 1.76 ns, and to one of very many in 11 ps."""
+    assert 0.5 * 1.76e-9 < atomic_s(sums("a hot bin"), 1 << 21) < 0.7 * 1.76e-9
+    assert 11e-12 <= atomic_s(sums("sorted rows"), 1 << 21) < 14e-12
+
+
+def test_each_sum_has_an_atomic_in_every_group(sums):
+    region = sums("three sums")
+    assert region["dependence"]["reduced_variables"] == 3
+    assert atomic_s(region, 3 * (1 << 21) / 256) == pytest.approx(1.76e-9)
