@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 # Colours that readers with any kind of colour blindness can tell apart.
 STYLES = {
     "tuning": ("#0072b2", "o"),
-    "first-held-out": ("#e69f00", "s"),
+    "once-held-out": ("#e69f00", "s"),
     "held-out": ("#d55e00", "^"),
 }
 LIMITS_MS = 2e-3, 1e3

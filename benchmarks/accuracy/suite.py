@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-SETS = ("tuning", "first-held-out", "held-out", "all")
+SETS = ("tuning", "once-held-out", "held-out", "all")
 TOLERANCE = 1e-4  # Fused multiply-adds, libm and the order of a sum all change the last digits.
 
 

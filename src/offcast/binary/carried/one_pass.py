@@ -360,8 +360,8 @@ class OnePass:
         located = self._locate(effect.address, ip, state) if effect.address else None
         if located and effect.by_callee:
             # It becomes data. What the callee does with the old value, only the addresses show.
-            places = self._covered(located[0], effect, ip, state)
-            for place in (place for place in places if isinstance(place, Slot)):
+            is_scalar = isinstance(located[0], Slot)
+            for place in self._covered(located[0], effect, ip, state) if is_scalar else ():
                 old = state.get(place) or self._initial(place)
                 state[place] = Value(hash((place, ip)), old.parts, old.chosen_by, is_data=True)
                 self._writing_blocks[place].add(block)
