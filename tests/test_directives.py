@@ -96,6 +96,16 @@ def test_what_another_file_does_counts(other, reason):
     assert reason in made.directives[site].missing
 
 
+@pytest.mark.parametrize(("between", "is_collapsed"), [("", True), ("int unused;", False)])
+def test_a_directive_says_if_it_has_fewer_threads_than_its_forecast(between, is_collapsed):
+    nest = ["for (int y = 0; y < 9; y++) {", between, "for (int x = 0; x < 9; x++) a[y][x]++; }"]
+    program = Program({"/own.c": ["int a[9][9];", "int main(void) {", *nest, "}"]})
+    site = loop_at(program, "/own.c", 3)
+    directive = plan(program, {site: Evidence(2, True, frozenset())}).directives[site]
+    assert ("collapse(2)" in directive.openmp) == is_collapsed
+    assert any("collapses 2 loops" in remark for remark in directive.remarks) != is_collapsed
+
+
 HEAVY = """double sin(double); static double wave(int x) { return sin(x); }
 #include "sizes.h"
 #include <stdio.h>

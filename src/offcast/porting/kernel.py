@@ -48,6 +48,7 @@ class Kernel:
     callees: list[Function] = field(default_factory=list)
     globals: list[Variable] = field(default_factory=list)  # that the callees name
     replaced: list[pragmas.Pragma] = field(default_factory=list)
+    uncollapsed_loops: int = 0  # that the forecast's threads stand for, and the directive's do not
     written_out: WrittenOut | None = None  # if it is an array statement, which has no nest
 
 
@@ -267,6 +268,11 @@ def plan_kernel(program: Program, pointers: Pointers, site: Site, evidence: Evid
     if site.node.kind == "assign":
         loops, kernel = written_out(site), _Planner(program, pointers, site, [], evidence).plan()
         return replace(kernel, written_out=loops)
+    kernel = _plan_deepest(program, pointers, site, evidence)
+    return replace(kernel, uncollapsed_loops=evidence.collapsed_loops - len(kernel.nest))
+
+
+def _plan_deepest(program: Program, pointers: Pointers, site: Site, evidence: Evidence) -> Kernel:
     nest = nests.perfect_nest(site, evidence.collapsed_loops)
     while len(nest) > 1:
         try:

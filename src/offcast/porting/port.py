@@ -132,6 +132,12 @@ def _described(kernel: Kernel, residency: Residency) -> Directive:
     remarks = list(dict.fromkeys(residency.remarks(kernel)))
     if names := ", ".join(one.variable.name for one in kernel.maps if one.needs_caller):
         remarks.insert(0, f"It needs a caller's data region for {names}, which the patch adds.")
+    if kernel.uncollapsed_loops:
+        remarks.append(
+            f"The forecast collapses {len(kernel.nest) + kernel.uncollapsed_loops} loops and this "
+            f"only {len(kernel.nest)}, so it may be far slower. Leave nothing between their "
+            "headers, not even a declaration, and give them plain bounds."
+        )
     return Directive(openmp, openacc, None, remarks)
 
 
