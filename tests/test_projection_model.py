@@ -166,7 +166,8 @@ def test_a_launch_is_modelled_with_its_own_groups():
     assert crowded.terms_s["latency"] == approx(4 * usual.estimate.terms_s["latency"], rel=0.01)
 
 
-def test_atomics_are_spread_over_the_table_and_not_over_the_sample():
+@pytest.mark.parametrize(("hottest_share", "excess"), [(0.0005, 0), (0.001, 0.0005)])
+def test_atomics_are_spread_over_the_table_and_not_over_the_sample(hottest_share, excess):
     launch = reading(group=256)
     whole, bins = launch.workload, 65536
     update = replace(
@@ -176,10 +177,11 @@ def test_atomics_are_spread_over_the_table_and_not_over_the_sample():
         whole,
         uses=[replace(whole.uses[0], write_share=1, written_bytes=4 * bins)],
         streams=[update],
-        atomics=[Atomic("int", whole.iterations, addresses=2000, hottest_share=1 / 2000)],
+        atomics=[Atomic("int", whole.iterations, addresses=2000, hottest_share=hottest_share)],
     )
     atomics_s = model_launch(replace(launch, workload=workload), H100).estimate.terms_s["atomics"]
     each_s = H100.atomics.seconds["int"][H100.atomics.addresses.index(bins)]
+    each_s += excess * (H100.atomics.seconds["int"][0] - each_s)  # queued at one address
     assert atomics_s == approx(whole.iterations * each_s)
 
 

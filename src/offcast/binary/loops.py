@@ -107,6 +107,12 @@ class LoopForest:
             lower = self.dominators[lower]
         return lower == upper
 
+    def dominating(self, block: int) -> Iterator[int]:
+        """The block, and those that every way to it passes, backwards."""
+        yield block
+        while 0 <= (above := self.dominators[block]) != block:
+            yield (block := above)
+
     def reachable(
         self, starts: Iterable[int], within: MachineLoop | None, forward: bool
     ) -> set[int]:

@@ -13,6 +13,7 @@ from offcast.binary.fold.origins import LoopSite
 from offcast.binary.function import Function
 from offcast.binary.module import Module
 from offcast.binary.objects.stack import is_declared_in_loop, place_in_frame
+from offcast.binary.x86.prologue import read_prologue
 from offcast.rewrite.trace_layout import Flags, VerdictWords
 from offcast.rewrite.x86.accesses import Access, accesses_of, call_accesses, reads_system_state
 
@@ -50,7 +51,8 @@ def start_speaks_for_rest(
 
     open_slots = set[int]().union(*(copy.open_slots for copy in copies))
     slots = (i for block in blocks for i in block.instructions if i.ip in open_slots)
-    if not all(is_private(place_in_frame(function, i, frame)) for i in slots):
+    prologue = read_prologue(function.graph)
+    if not all(is_private(place_in_frame(prologue, i, frame)) for i in slots):
         return False
     total = 0
     for block in blocks:

@@ -25,9 +25,8 @@ def _traded_with_parent(node: Node) -> bool:
     function, loop = node.function, node.loop
     if not (function and loop and node.parent and node.parent.loop is loop.parent):
         return False
-    if _is_whole_body(loop) and node.parent.totals and node.parent.totals.has_other_trips:
-        return True
-    if _contradicts_source(node, node.parent):
+    has_other_trips = node.parent.totals and node.parent.totals.has_other_trips
+    if _is_whole_body(loop) and (has_other_trips or _contradicts_source(node, node.parent)):
         return True
     pending, own_depth = [loop], len(loop.sites) + (loop.site is None)
     while pending:
@@ -54,8 +53,6 @@ def _contradicts_source(inner: Node, outer: Node) -> bool:
         and around.verdict == "parallel"
         and inner.function
         and site
-        and inner.loop
-        and _is_whole_body(inner.loop)
         and only_repeats(inner.function.code.origins, site)
         and _is_independent(inner)
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import islice
 from operator import and_
 
 from offcast.binary.carried.values import (
@@ -349,9 +350,9 @@ class OnePass:
     def _zero_at_entry(self) -> set[int]:
         """The vector registers that were last cleared on the way to the loop."""
         latest: dict[int, Effect] = {}
-        block = self._loop.header if self._loop else 0
-        for _ in range(_BLOCKS_BEFORE_LOOP):
-            if (block := self._forest.dominators[block]) not in self._members and block >= 0:
+        way_in = self._forest.dominating(self._loop.header if self._loop else 0)
+        for block in islice(way_in, 1 + _BLOCKS_BEFORE_LOOP):
+            if block not in self._members:
                 writes = ((t, e) for _, e in self._effects(block) for t in e.targets if t >= XMM0)
                 latest = dict(writes) | latest
         return {register for register, effect in latest.items() if effect.is_zeroing}

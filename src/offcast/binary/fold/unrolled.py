@@ -1,10 +1,10 @@
 """Counts a loop that the compiler unrolled completely, by how often its operations appear."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from math import gcd
 
-from offcast.binary.flow import Block, Ending
+from offcast.binary.flow import Ending
 from offcast.binary.fold.code import FunctionCode
 from offcast.binary.fold.source_loop import BlockMove, SourceLoop, Term
 from offcast.binary.fold.statements import keeps_to_own_elements, only_fills_named_arrays
@@ -49,17 +49,10 @@ def _count_moves(code: FunctionCode, loop: SourceLoop, moves: list[int]) -> None
         loop.is_independent = keeps_to_own_elements(code.origins, loop.site)
     else:
         return
-    scale = length_scale(_dominating(code, moves[0]))
+    scale = length_scale(code.graph.blocks[b] for b in code.forest.dominating(moves[0]))
     if scale := scale or (not loop.statement and _USUAL_BYTES):
         loop.block_move = BlockMove((moves[0], len(code.operations[moves[0]]) - 1), scale)
         loop.is_approximate = True
-
-
-def _dominating(code: FunctionCode, block: int) -> Iterator[Block]:
-    """The block, and those that every way to it passes, backwards."""
-    yield code.graph.blocks[block]
-    while 0 <= (above := code.forest.dominators[block]) != block:
-        yield code.graph.blocks[block := above]
 
 
 def _runs_in_lanes(code: FunctionCode, loop: SourceLoop, block: int) -> bool:

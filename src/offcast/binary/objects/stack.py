@@ -83,9 +83,10 @@ def is_declared_in_loop(
 def aggregate_finder(module: Module, function: Function) -> Callable[[Instruction], int | None]:
     """Gives a number for the array or structure in which an access at a fixed place lies."""
     variables = [slot.placed(_ANY_FRAME) for slot in _slots_of(module, function)]
+    prologue = read_prologue(function.graph)
 
     def find(access: Instruction) -> int | None:
-        place = place_in_frame(function, access, _ANY_FRAME) if variables else range(0)
+        place = place_in_frame(prologue, access, _ANY_FRAME)
         offset = place.start - _ANY_FRAME
         holders = (v.offset for v in variables if 0 <= offset - v.offset < v.size_bytes)
         return next(holders, None) if place else None
@@ -93,9 +94,8 @@ def aggregate_finder(module: Module, function: Function) -> Callable[[Instructio
     return find
 
 
-def place_in_frame(function: Function, i: Instruction, frame_address: int) -> range:
+def place_in_frame(prologue: Prologue, i: Instruction, frame_address: int) -> range:
     """Empty if the access is not at a fixed place there."""
-    prologue = read_prologue(function.graph)
     bases = {Register.RSP: prologue.stack_pointer, Register.RBP: prologue.frame_pointer}
     if i.memory_index or not (base := bases.get(i.memory_base)):
         return range(0)

@@ -59,12 +59,12 @@ def has_constant_bounds(source: SourceFile, loop: Span) -> bool:
         return False
     bounds = loop.header.partition("=")[2]  # without the variable's type
     used = set(re.findall(r"\b[A-Za-z_]\w*", bounds)) - {loop.bounds.index}
-    text = "\n".join(source.lines)
-    constants = _constants(text.lower() if source.statements else text)
+    constants = _constants(source)
     return all(word.lower() in _KEYWORDS or word in constants for word in used)
 
 
 @cache
-def _constants(text: str) -> set[str]:
-    definitions = _CONSTANTS.findall(text)
+def _constants(source: SourceFile) -> set[str]:
+    text = "\n".join(source.lines)
+    definitions = _CONSTANTS.findall(text.lower() if source.statements else text)
     return set(re.findall(r"(?<=define )\w+|\w+(?=\s*=)", "\n".join(definitions)))
