@@ -5,6 +5,8 @@ import json
 import pytest
 from support import build, line_of, offcast, read_report
 
+pytestmark = pytest.mark.needs_free_cores
+
 SOURCE = "trace/planted.c"
 LARGE, SMALL, STEPS = 16 << 20, 256, 12
 

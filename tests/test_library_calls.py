@@ -191,6 +191,7 @@ def test_mpi_in_fortran(tmp_path):
     assert moved(in_place) == (2 * 80, 2 * 80) and len(objects(in_place)) == 1
 
 
+@pytest.mark.needs_free_cores
 @pytest.mark.parametrize("threads", ["1", "2"])
 def test_time_goes_to_the_calling_line(tmp_path, threads):
     source = "libraries/timed.c"

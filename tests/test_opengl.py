@@ -168,6 +168,7 @@ def on_card(directory, card, *arguments, options=(), **settings):
     return run, gpu_report(directory)
 
 
+@pytest.mark.needs_free_cores
 def test_times_come_from_a_clock_that_wraps_and_nothing_stalls(tmp_path, card):
     run, report = on_card(tmp_path, card, 8, 200, 100, 0)
     commands = run.timeline.commands
@@ -181,6 +182,7 @@ def test_times_come_from_a_clock_that_wraps_and_nothing_stalls(tmp_path, card):
     assert (commands.end[:-200] < run.timeline.calls.end[swaps][frames[200:]] + 500_000).all()
 
 
+@pytest.mark.needs_free_cores
 def test_work_on_the_host_before_the_flush_is_the_hosts(tmp_path, card):
     _, report = on_card(tmp_path, card, 10, 20, 10, 20_000)
     assert report["verdict"] == "cpu-bound"

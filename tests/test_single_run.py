@@ -61,6 +61,7 @@ def test_a_loop_around_a_team_is_not_vouched_for(once):
     assert (found["verdict"], found["object"]) == ("unknown", "OpenMP's other threads")
 
 
+@pytest.mark.needs_free_cores
 def test_the_time_of_checking_is_left_out(tmp_path):
     """Checking this loop takes many times its own time, which the program alone tells."""
     program = build(tmp_path, "once_gather.c")

@@ -17,6 +17,7 @@ SPINNING = {
 }
 
 
+@pytest.mark.needs_free_cores
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_threads_share_elapsed_time_and_spinning_is_kept_apart(tmp_path, compiler):
     program = build(tmp_path, "timed.c", "-fopenmp", "-fomit-frame-pointer", compiler=compiler)
@@ -42,6 +43,7 @@ def test_threads_share_elapsed_time_and_spinning_is_kept_apart(tmp_path, compile
     assert functions["step"]["self_s"] > 0.9 * survey["working_s"]
 
 
+@pytest.mark.needs_free_cores
 def test_it_works_where_perf_events_are_forbidden(tmp_path):
     program, project = build(tmp_path, "timed.c", "-fopenmp"), tmp_path / "project"
     command = [
@@ -63,6 +65,7 @@ def test_it_works_where_perf_events_are_forbidden(tmp_path):
     assert serial["baseline_s"] == pytest.approx(serial_cpu_s, rel=0.15)
 
 
+@pytest.mark.needs_free_cores
 def test_steps_run_apart_and_share_one_experiment(tmp_path):
     program = build(tmp_path, "exceptions.cpp")
     surveyed = collect(tmp_path, program, 500, 100_000, options=SURVEY)

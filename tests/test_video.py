@@ -142,6 +142,7 @@ def test_a_program_that_waits_late_is_told(tmp_path, mock, scenes):
     assert run.warnings == {HOST_TIMED, LATE}
 
 
+@pytest.mark.needs_free_cores
 @pytest.mark.parametrize("scene", ["turns", "ahead"])
 def test_video_and_rendering_that_take_turns_are_serialized(tmp_path, mock, scenes, scene):
     run = traced(

@@ -1,7 +1,9 @@
 /* OpenCL programs with one fault each. Arguments: SCENARIO plain|fixed [SCALE].
  * Both modes print the same checksum. The seconds that the scenario took go to standard error. */
+#define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -333,6 +335,9 @@ int main(int argc, char **argv) {
     other_data = memset(malloc(LARGE), 1, LARGE);
     for (cl_uint i = 0; i < LARGE / 4; i++)
         data[i] = i;
+    /* A CPU device's thread that wakes on our core would run the kernel before the launch returns,
+     * and leave nothing to wait for. Batch threads do not take the core when they wake. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     open_device();
     kernel = build();
     seed = buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, SMALL, data);
