@@ -44,6 +44,8 @@ def test_only_a_bin_that_is_hot_all_along_makes_atomics_queue(sums):
     """An H100 adds a double to one address in 1.76 ns, and to one of very many in 11 ps."""
     assert 0.5 * 1.76e-9 < atomic_s(sums("a hot bin"), 1 << 21) < 0.7 * 1.76e-9
     assert 11e-12 <= atomic_s(sums("sorted rows"), 1 << 21) < 14e-12
+    # A batch has 2,048 addresses, where it takes 27.5 ps.
+    assert atomic_s(sums("many batches"), 8 << 21) == pytest.approx(27.5e-12, rel=0.03)
 
 
 def test_each_sum_has_an_atomic_in_every_group(sums):

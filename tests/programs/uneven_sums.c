@@ -1,6 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
-enum { N = 1 << 21, BINS = 20 };
+enum { N = 1 << 21, BINS = 20, BATCH = 2048 };
 
 typedef struct {
     double mass, moment;
@@ -18,6 +18,12 @@ __attribute__((noipa)) static void by_zeros(const unsigned *keys, const double *
 __attribute__((noipa)) static void by_rows(const int *rows, const double *x, double *sums) {
     for (int i = 0; i < N; i++) // sorted rows
         sums[rows[i]] += x[i];
+}
+
+// Each call is a small sample of evenly spread keys.
+__attribute__((noipa)) static void by_hash(const unsigned *keys, const double *x, double *sums) {
+    for (int i = 0; i < BATCH; i++) // many batches
+        sums[(keys[i] ^ keys[i] >> 11) % (N / 32)] += x[i];
 }
 
 __attribute__((noipa)) static double moments(const double *x) {
@@ -41,5 +47,7 @@ int main(void) {
     }
     by_zeros(keys, x, bins);
     by_rows(rows, x, sums);
+    for (int i = 0; i < 8 * N; i += BATCH)
+        by_hash(keys + i % N, x + i % N, sums);
     printf("%g %g %g\n", bins[0].mass, sums[9], moments(x));
 }

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import prod, sqrt
+from math import prod
 from typing import Literal, NamedTuple
 
 from offcast.binary import names
@@ -12,15 +12,9 @@ from offcast.binary.fold.origins import Origin
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.x86.elements import stores_vector_register
 from offcast.result.profile import Region
-from offcast.result.raw_memory import (
-    GRANULES,
-    LANE_WINDOWS,
-    SPREAD_WINDOWS,
-    STACK,
-    STORE_HASHES,
-    RawStream,
-)
+from offcast.result.raw_memory import GRANULES, LANE_WINDOWS, SPREAD_WINDOWS, STACK, RawStream
 from offcast.result.workload import Atomic, Stream, Work
+from offcast.workload.contention import hottest_share
 from offcast.workload.element_sizes import ElementSizes
 from offcast.workload.objects import SMALLEST_BYTES
 from offcast.workload.strides import LoopStrides, Movement, Pattern
@@ -257,7 +251,7 @@ class LoopStreams:
             addresses = max(1, updated // kind.element_bytes)
             if not updated and kind.pattern != "constant":  # too small to be an object
                 addresses = SMALLEST_BYTES // 2 // kind.element_bytes
-            hottest = _hottest_share(raw, addresses)
+            hottest = hottest_share(self._own.sites[raw.site].store_samples, addresses)
             atomics.append(Atomic(_update_type(access), round(group.updates), addresses, hottest))
         return atomics
 
@@ -298,14 +292,6 @@ def _unrolled_stride(kind: _Kind, group: _Group) -> dict[int, float | None]:
 
 def _is_shared_update(kind: _Kind, group: _Group) -> bool:
     return bool(group.updates) and not kind.stride_bytes and not kind.is_private
-
-
-def _hottest_share(raw: RawStream, addresses: int) -> float:
-    even = raw.stores / min(addresses, STORE_HASHES)
-    if raw.hottest_stores <= even + 4 * sqrt(even) + 2:  # as chance allows
-        return 1 / addresses
-    others = (raw.stores - raw.hottest_stores) / (STORE_HASHES - 1)  # that share its hash
-    return max(1 / addresses, (raw.hottest_stores - others) / raw.stores)
 
 
 def _update_type(store: TracedAccess) -> Literal["int", "fp32", "fp64"]:

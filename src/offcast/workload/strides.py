@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from offcast.result.raw_memory import GRANULES, LANE_WINDOWS, RawStream, Saw, Visit
 from offcast.result.workload import Trips
+from offcast.workload.contention import StoreSample
 from offcast.workload.objects import ObjectTable
 from offcast.workload.uses import entry_weights
 
@@ -21,6 +22,7 @@ class Movement(NamedTuple):
     raw: RawStream  # summed over the visits
     object: int | None
     stride_bytes: int | None  # if it is constant at the first trip of the inner loops
+    store_samples: list[StoreSample]
 
     def pattern(self, is_affine: bool) -> Pattern:
         """`is_affine` if it has a constant stride in each of the inner loops."""
@@ -41,10 +43,13 @@ class _Sums:
     strides: Counter[int] = field(default_factory=Counter)
     figures: list[int] = field(default_factory=lambda: [0] * 20)
     trip_stride: int = 0  # an entry whose inner loop runs once shows none
+    store_samples: list[StoreSample] = field(default_factory=list)
 
     def add(self, raw: RawStream, weight: int) -> None:
         self.strides[raw.stride] += weight * raw.pairs
         self.trip_stride = self.trip_stride or raw.trip_stride
+        if raw.stores:
+            self.store_samples.append(StoreSample(weight, raw.stores, raw.hottest_stores))
         more = raw.executions, *raw[7:14], *raw.lane_granules
         self.figures = [a + weight * b for a, b in zip(self.figures, more, strict=True)]
 
@@ -54,7 +59,8 @@ class _Sums:
         parts = executions, stride, self.trip_stride, *figures[:7], tuple(figures[7:])
         raw = RawStream._make((*self.first[:4], *parts))
         is_even = raw.even_pairs >= _EVEN_SHARE * raw.pairs
-        return Movement(raw, self.object, round(stride / stretch) if is_even else None)
+        stride_bytes = round(stride / stretch) if is_even else None
+        return Movement(raw, self.object, stride_bytes, self.store_samples)
 
 
 class LoopStrides:

@@ -24,6 +24,7 @@ from offcast.result.kernels import (
 )
 from offcast.result.raw_replay import RawReplay
 from offcast.result.workload import Atomic, Stream, Trips, Work, Workload
+from offcast.workload.contention import is_beyond_chance
 from offcast.workload.kernels.addresses import WINDOWS, Pattern, patterns, uses
 from offcast.workload.kernels.sharing import LocalSite, sharing_of
 
@@ -154,7 +155,9 @@ class _Launch:
             counts = Counter(offsets.tolist()).values() or [1]
             callee = self._outline.sites[access.site].instruction.callee or ""
             kind = _ATOMIC_TYPES.get(self._outline.module.functions[callee].returns, "int")
-            yield Atomic(kind, access.work.stores, len(counts), max(counts) / sum(counts))
+            is_hot = is_beyond_chance(max(counts), sum(counts), len(counts))
+            hottest = max(counts) / sum(counts) if is_hot else 1 / len(counts)
+            yield Atomic(kind, access.work.stores, len(counts), hottest)
 
     def _standard_error(self) -> float:
         results, others = self._raw.results, self._raw.others
