@@ -180,6 +180,34 @@ def test_what_a_compiler_makes_of_an_access_costs_no_verdict(tmp_path, name, com
     assert {r["dependency"] for r in result.regions if r["line"] in kernels} == {"parallel"}
 
 
+@pytest.mark.parametrize(
+    ("name", "compiler", "flags", "kernel", "threads"),
+    [
+        # negates into a register that is not free
+        ("hash_chains.c", "gcc", INTEL, "stretch", 640),
+        # its scalar copy keeps a shared term
+        ("waterflood.c", "gcc", INTEL, "transport", 398 * 398),
+        # two copies use one slot of the frame
+        ("chroma.c", "gcc", INTEL, "to_nv12", 1280 * 720),
+        # changes places with its caller's loop
+        ("kronecker.c", "gcc", INTEL, "add_product", 48 * 40 * 48),
+        # sets constants again after a call
+        ("ambient_occlusion.cpp", "clang++", [], "occlude", 1280 * 720),
+        # begins in its neighbour's remainder
+        ("byte_shuffle.c", "clang", [], "difference", 1 << 20),
+    ],
+)
+def test_a_compilers_own_bookkeeping_is_no_dependence(
+    tmp_path, name, compiler, flags, kernel, threads
+):
+    source = ACCURACY_PROGRAMS / name
+    result = collect(tmp_path, build(tmp_path, source, *flags, compiler=compiler), options=MEDIUM)
+    loop = result.region_at(source, f"kernel: {kernel}")
+    assert (loop["dependency"], loop["estimate"]["threads"]) == ("parallel", threads)
+    if loop["parent"] is not None:
+        assert result.regions[loop["parent"]]["dependency"] == "carried"
+
+
 def test_an_unknown_loop_is_recommended_only_on_the_users_word(tmp_path):
     result = collect(tmp_path, build(tmp_path, "opaque_call.c"), "12", options=MEDIUM)
     region = result.region_at("opaque_call.c", "around the call")

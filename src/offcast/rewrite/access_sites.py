@@ -201,10 +201,11 @@ class AccessSites:
         )
 
     def _is_beside(self, loop: SourceLoop, access: Instruction) -> bool:
-        """Whether it is of the code around the loop, in a block with a peeled iteration."""
+        """Whether it is of the code around the loop, or of a neighbour's remainder, in a block
+        with a peeled iteration."""
         owner, origin = self._function.locate(access.ip)
         is_outside = bool(origin.frames and loop.site) and loop.site not in origin.loops
-        return is_outside and owner is loop.parent
+        return is_outside and (owner is loop.parent or bool(owner and owner.site in origin.loops))
 
     def _ends_regular_loop(self, block: Block, access: Instruction) -> bool:
         """Whether it is in the remainder of a loop in which no address depends on data. Its base
@@ -230,7 +231,7 @@ class AccessSites:
             len(loop.copies) > 1
             and not is_set_in(copy)
             and any(map(is_set_in, loop.copies))
-            and load.op0_kind != OpKind.MEMORY
+            and not any(access.flags & Flags.WRITES for access in accesses_of(load))
         )
 
     def _find_operands(self, loop: MachineLoop) -> dict[tuple[int, int, int], set[int]]:

@@ -170,4 +170,26 @@ class WatchedLoops:
         """A scalar copy shows a reduction more plainly than its vector twin."""
         work = self._function.code.work
         scalar = [c for c in loop.copies if not any(op.packed for _, op, _ in work(c.blocks))]
-        return scalar if scalar and not any(c.children for c in loop.copies) else loop.copies
+        if not scalar or any(copy.children for copy in loop.copies):
+            return loop.copies
+        vectors = [copy for copy in loop.copies if copy not in scalar]
+        return list(dict.fromkeys(self._plainer_twin(copy, vectors) for copy in scalar))
+
+    def _plainer_twin(self, scalar: MachineLoop, vectors: list[MachineLoop]) -> MachineLoop:
+        """GCC keeps a term that neighbouring iterations share, but only in a scalar copy. If a
+        vector copy of the same lines keeps nothing, then neither does the source."""
+
+        def lines(copy: MachineLoop) -> set[object]:
+            work = self._function.code.work(copy.blocks)
+            return {origin.lines for _, op, origin in work if op.flop or op.store_bytes}
+
+        def keeps_nothing(copy: MachineLoop) -> bool:
+            found = self.carried(copy)
+            return found.is_understood and not (
+                found.recurrence or found.sliding or found.forwarded
+            )
+
+        own = self.carried(scalar)
+        if not (own.recurrence and own.is_lookback and self._function.code.origins.has_lines):
+            return scalar
+        return next((v for v in vectors if keeps_nothing(v) and lines(v) >= lines(scalar)), scalar)

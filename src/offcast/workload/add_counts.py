@@ -82,3 +82,4 @@ def _add_loops(tree: LoopTree, batch: FunctionCounts, positions: list[Position])
             totals.is_approximate |= bool(counts.is_approximate)
             totals.is_restructured |= bool(counts.is_restructured)
             totals.has_other_trips |= counts.has_other_trips
+            totals.child_has_its_trips |= counts.child_has_its_trips

@@ -86,6 +86,25 @@ def _is_independent(node: Node) -> bool:
     return bool(site and keeps_to_own_elements(function.code.origins, site))
 
 
+def _is_parallel_throughout(node: Node) -> bool:
+    found = _found(node)
+    is_parallel = found.verdict == "parallel" if found else not (node.loop and node.loop.copies)
+    return is_parallel and all(map(_is_parallel_throughout, node.children.values()))
+
+
+def _has_sunk_its_only_dependence(nest: list[Node]) -> bool:
+    """Whether the trips show that the outer loop runs second, and no other there shares memory."""
+    outer, inner, *others = nest
+    return bool(
+        not others
+        and outer.totals
+        and outer.totals.child_has_its_trips
+        and (found := _found(outer))
+        and found.verdict == "parallel"
+        and all(map(_is_parallel_throughout, inner.children.values()))
+    )
+
+
 def _only_move(node: Node) -> Node | None:
     """The innermost loop of a nest, if the whole nest has become one call of memcpy or memset."""
     while node.loop and not node.loop.copies and len(node.children) == 1:
@@ -127,4 +146,6 @@ def source_dependence(node: Node) -> Dependence | None:
             return best
         if worst.verdict == "reduction" or all(_is_independent(m) for m in nest if m is not node):
             return worst
+        if _has_sunk_its_only_dependence(nest):
+            return worst if node is nest[0] else best
     return Dependence("unknown", own.checked_entries, "interchanged")

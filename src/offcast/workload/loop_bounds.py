@@ -29,6 +29,7 @@ class LoopCounts:
     is_approximate: bool
     is_restructured: bool
     has_other_trips: bool = False  # than its source's, and no width explains them
+    child_has_its_trips: bool = False  # as well
 
 
 def apply_bounds(found: dict[SourceLoop, LoopCounts], may_vote: bool) -> None:
@@ -154,7 +155,12 @@ class _Context:
                 changed.add(loop)
                 in_nest = bool(loop.children) or loop.parent in changed
                 counts.is_restructured |= in_nest and bool(loop.copies) and not is_near
-                counts.has_other_trips |= bool(loop.copies) and not (is_near or is_multiple)
+                if loop.copies and not (is_near or is_multiple):
+                    inner = [
+                        self._found[c].iterations[column] for c in loop.children if c in self._found
+                    ]
+                    counts.has_other_trips = True
+                    counts.child_has_its_trips |= inner == [counted * trips.most]
             counts.iterations[column] = stated
             counts.least[column], counts.most[column] = trips.least, trips.most
             settled.append(loop)

@@ -34,6 +34,7 @@ class LoopTotals:
     is_approximate: bool = False
     is_restructured: bool = False
     has_other_trips: bool = False
+    child_has_its_trips: bool = False
     dependence: Dependence | None = None
 
 

@@ -1,12 +1,11 @@
 """Follows values through one pass of a machine loop, or through a function outside its loops."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from itertools import islice
 from operator import and_
 
+from offcast.binary.carried.entry import Effects, LoopEntry
 from offcast.binary.carried.values import (
     ASSOCIATIVE,
     Fetched,
@@ -23,13 +22,11 @@ from offcast.binary.effect import MEMORY, Address, Effect, Op
 from offcast.binary.flow import Ending, Way
 from offcast.binary.liveness import live_registers
 from offcast.binary.loops import LoopForest, MachineLoop
-from offcast.binary.x86.effects import KEPT_BY_CALLS, XMM0
+from offcast.binary.x86.effects import KEPT_BY_CALLS
 
 _MOST_SWEEPS = 8
 _MOST_ROUNDS = 6
-_BLOCKS_BEFORE_LOOP = 12
 State = dict[Variable, Value]
-Effects = Callable[[int], list[tuple[int, Effect]]]
 
 
 @dataclass
@@ -42,6 +39,7 @@ class Uses:
     updated: dict[Variable, Op] = field(default_factory=dict)  # fetched, combined and stored back
     unfollowed: set[Variable] = field(default_factory=set)  # fetched, and not known to be stored
     published: set[Variable] = field(default_factory=set)  # by a store's address or value
+    stored: set[int] = field(default_factory=set)  # the identities of values put in arrays
     irregular: set[int] = field(default_factory=set)
     computed: set[int] = field(default_factory=set)  # at addresses that follow no formula
     storing_blocks: set[int] = field(default_factory=set)
@@ -88,6 +86,7 @@ class OnePass:
         self._order, self._back_edges = _one_iteration(forest, loop) if loop else (blocks, set())
         self._members = set(self._order)
         self._effects = effects
+        self._entry = LoopEntry(forest, loop, effects, self._order)
         everything = [effect for block in self._order for _, effect in effects(block)]
         self._stored = {e.address for e in everything if MEMORY in e.targets}
         self._addresses = {e.address for e in everything}
@@ -303,6 +302,7 @@ class OnePass:
             self._writing_blocks[place].add(block)
             return
         self.uses.storing_blocks.add(block)
+        self.uses.stored.add(value.identity)
         self._stored_places.add(place)
         self.uses.published.update(v for v, _ in value.parts if isinstance(v, Slot))
         op = dict(value.parts).get(place, Op.OTHER)
@@ -320,42 +320,6 @@ class OnePass:
             return [first]
         later = map(store.address.moved, range(4, store.stored_bytes, 4))
         return [first, *(self._locate(a, ip, state)[0] for a in later if a in self._addresses)]
-
-    @cached_property
-    def _held_at_entry(self) -> set[tuple[int, int]]:
-        """The registers that were loaded or saved shortly before the loop, each with the offset."""
-        before = self._order * bool(self._loop)
-        for block in before:
-            if len(before) < len(self._order) + _BLOCKS_BEFORE_LOOP:
-                earlier = self._graph.blocks[block].predecessors
-                before += [p for p in earlier if p not in self._members and p not in before]
-        effects = (e for block in before[len(self._order) :] for _, e in self._effects(block))
-        copies = [effect for effect in effects if effect.op is Op.COPY]
-        held = {
-            (register, effect.address.displacement)
-            for effect in copies
-            if effect.address
-            for register in (*effect.sources, *effect.targets)
-        }
-        # An argument may be saved from the register that it came in, and kept in another.
-        return held | {
-            (target, offset)
-            for effect in copies
-            for register, offset in held
-            if not effect.address and effect.sources == (register,)
-            for target in effect.targets
-        }
-
-    @cached_property
-    def _zero_at_entry(self) -> set[int]:
-        """The vector registers that were last cleared on the way to the loop."""
-        latest: dict[int, Effect] = {}
-        way_in = self._forest.dominating(self._loop.header if self._loop else 0)
-        for block in islice(way_in, 1 + _BLOCKS_BEFORE_LOOP):
-            if block not in self._members:
-                writes = ((t, e) for _, e in self._effects(block) for t in e.targets if t >= XMM0)
-                latest = dict(writes) | latest
-        return {register for register, effect in latest.items() if effect.is_zeroing}
 
     def _step(self, block: int, ip: int, effect: Effect, state: State, is_call: bool) -> None:
         located = self._locate(effect.address, ip, state) if effect.address else None
@@ -427,12 +391,7 @@ class OnePass:
                 continue
             is_restored = value.is_invariant and (
                 (block in self._after_calls and target not in KEPT_BY_CALLS)
-                or (effect.is_zeroing and target in self._zero_at_entry)
-                or (
-                    effect.sources == (MEMORY,)
-                    and effect.address
-                    and (target, effect.address.displacement) in self._held_at_entry
-                )
+                or self._entry.is_restored_by(effect, target)
             )
             state[target] = value._replace(is_restored=True) if is_restored else value
             self.uses.last_writers[target] = ip

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from offcast.binary.carried.entry import Effects
 from offcast.binary.carried.failures import dead_ends
-from offcast.binary.carried.one_pass import Effects, OnePass
+from offcast.binary.carried.one_pass import OnePass
 from offcast.binary.carried.values import ASSOCIATIVE, Slot, Variable
 from offcast.binary.effect import Op
 from offcast.binary.flow import Ending
@@ -17,6 +18,8 @@ class Carried:
 
     recurrence: tuple[int, int] | None = None  # where a value is left, and where it is taken up
     is_computable: bool = True  # the recurrence involves no data
+    # Each recurrence is only worked out from what the passes before loaded.
+    is_lookback: bool = True
     early_exit: int | None = None
     computed_exit: int | None = None  # depends on counters alone, but follows no formula
     reduced: int = 0  # variables
@@ -215,6 +218,18 @@ class _Classifier:
             else:
                 carried.recurrence = carried.recurrence or places
             carried.is_computable &= not value.is_data
+            carried.is_lookback &= self._looks_back(variable)
+
+    def _looks_back(self, variable: Variable) -> bool:
+        """Whether it comes from loads alone, and no chain of variables leads back to it."""
+        reached = [variable]
+        for later in reached:
+            earlier = self._finals[later].variables - self._counters
+            if variable in earlier or not all(isinstance(one, int) for one in earlier):
+                return False
+            reached += (earlier & self._finals.keys()).difference(reached)
+        value = self._finals[variable]
+        return value.is_data and value.identity not in self._flow.uses.stored
 
     def _slides(self, variable: Variable) -> bool:
         value = self._finals[variable]

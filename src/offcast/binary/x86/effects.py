@@ -116,20 +116,22 @@ def _implicit_effect(
     )
 
 
-def _ternary(table: int) -> tuple[Op, list[int]] | None:
-    """The operation by which some operands of a three-input truth table join the rest."""
+def _ternary(table: int) -> tuple[Op, list[int], list[int]]:
+    """The operation by which some operands of a three-input truth table join the rest, those
+    operands, and the rest. One that changes no result, as in a negation, is neither."""
     rows = [
         {(table >> row & 1, table >> (row | bit) & 1) for row in range(8) if not row & bit}
         for bit in (4, 2, 1)
     ]
+    used = [n for n, found in enumerate(rows) if not found <= {(0, 0), (1, 1)}]
     for op, pairs in (
         (Op.XOR, {(0, 1), (1, 0)}),
         (Op.OR, {(0, 1), (1, 1)}),
         (Op.AND, {(0, 0), (0, 1)}),
     ):
         if joined := [n for n, found in enumerate(rows) if found <= pairs and (0, 1) in found]:
-            return op, joined
-    return None
+            return op, joined, [n for n in used if n not in joined]
+    return Op.OTHER, [], used
 
 
 def effect_of(i: Instruction, frame: set[int]) -> Effect | None:
@@ -154,21 +156,14 @@ def effect_of(i: Instruction, frame: set[int]) -> Effect | None:
     is_ordering = i.condition_code not in (ConditionCode.E, ConditionCode.NE)
     if i.flow_control == FlowControl.CONDITIONAL_BRANCH:
         return Effect(Op.SELECT, (), (), condition=FLAGS, is_ordering=is_ordering)
-    if (
-        name.startswith("VPTERNLOG")
-        and len(read) == 3
-        and not i.op_mask
-        and (found := _ternary(constants[0]))
-    ):
-        op, joined = found
-        others = tuple(r for n, r in enumerate(read) if n not in joined)
-        return Effect(
-            op, tuple(written), tuple(read[n] for n in joined), others, address=address, form=form
-        )
+    if name.startswith("VPTERNLOG") and len(read) == 3 and not i.op_mask:
+        op, *places = _ternary(constants[0])
+        joined, others = (tuple(read[n] for n in own) for own in places)
+        op = op if joined or others else Op.COPY
+        return Effect(op, tuple(written), joined, others, address=address, form=form)
     if written == [RSP] or i.is_call_near:
         return None
-    is_all_ones = _ALL_ONES.match(name) or (name.startswith("VPTERNLOG") and constants == [0xFF])
-    if is_all_ones and len(set(read)) == 1 and not i.op_mask:
+    if _ALL_ONES.match(name) and len(set(read)) == 1 and not i.op_mask:
         return Effect(Op.COPY, tuple(written), (), form=form)
     if (
         op is Op.OTHER
