@@ -190,7 +190,7 @@ def test_what_a_compiler_makes_of_an_access_costs_no_verdict(tmp_path, name, com
         # two copies use one slot of the frame
         ("chroma.c", "gcc", INTEL, "to_nv12", 1280 * 720),
         # changes places with its caller's loop
-        ("kronecker.c", "gcc", INTEL, "add_product", 48 * 40 * 48),
+        ("kronecker.c", "gcc", INTEL, "add_product", (48 * 40) ** 2),
         # sets constants again after a call
         ("ambient_occlusion.cpp", "clang++", [], "occlude", 1280 * 720),
         # begins in its neighbour's remainder

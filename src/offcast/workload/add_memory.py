@@ -11,6 +11,7 @@ from offcast.result.raw_memory import NO_LOOP, Saw, Visit
 from offcast.result.workload import Workload
 from offcast.workload.counts import Context
 from offcast.workload.element_sizes import ElementSizes
+from offcast.workload.interchange import swapped_pairs
 from offcast.workload.objects import ObjectTable
 from offcast.workload.streams import Inside, LoopStreams, Seen
 from offcast.workload.strides import LoopStrides
@@ -62,16 +63,24 @@ def add_memory(
         if region.dependence and region.dependence.object == "heap" and (name := names.get(node)):
             regions[region.id] = replace(region, dependence=replace(region.dependence, object=name))
 
+    # Of two loops that changed places, each moved as the other was seen to. The data of an
+    # inner entry lies within that of the outer one.
+    using, moving = dict(visits), dict(visits)
+    for outer, swapped in swapped_pairs(nodes):
+        if outer in visits and swapped in visits:
+            using[swapped] = moving[swapped] = visits[outer]
+            moving[outer] = visits[swapped]
+
     # Sizes are known only once every visit has been seen.
     uses = {
-        region.id: LoopUses(visits[node], region.workload, objects)
+        region.id: LoopUses(using[node], region.workload, objects)
         for region, node in zip(regions, nodes, strict=True)
         if region.workload and node in visits
     }
     strides = {
-        region.id: LoopStrides(visits[node], objects, region.workload.trips)
+        region.id: LoopStrides(moving[node], objects, region.workload.trips)
         for region, node in zip(regions, nodes, strict=True)
-        if region.workload and any(map(_has_windows, visits.get(node, ())))
+        if region.workload and any(map(_has_windows, moving.get(node, ())))
     }
     strides = {number: own for number, own in strides.items() if not own.is_anothers}
     seen = Seen(trace, regions, strides, ElementSizes(trace, strides.values()))

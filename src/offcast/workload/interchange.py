@@ -1,6 +1,6 @@
 """Sorts out the verdicts of a nest whose machine loops run in another order than the source's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.fold.statements import keeps_to_own_elements, only_repeats
@@ -103,6 +103,14 @@ def _has_sunk_its_only_dependence(nest: list[Node]) -> bool:
         and found.verdict == "parallel"
         and all(map(_is_parallel_throughout, inner.children.values()))
     )
+
+
+def swapped_pairs(nodes: Iterable[Node]) -> Iterator[tuple[Node, Node]]:
+    """The outer and the inner loop of each pair whose trips show that they changed places."""
+    for node in nodes:
+        nest = _nest(node) if node.totals and node.totals.child_has_its_trips else []
+        if len(nest) == 2 and nest[0] is node:
+            yield nest[0], nest[1]
 
 
 def _only_move(node: Node) -> Node | None:
