@@ -22,6 +22,7 @@ _FIRST_TARGETS = "h100 mi300x pvc_xt_512xve a100 rtx4090 gen12_tgl h200 l4 arc_b
 # Modelling one loop on one target takes a millisecond or two. A collection may do so many of
 # those, and more for each second that the program ran.
 _LOOPS_MODELLED, _LOOPS_MODELLED_PER_S, _LOOPS_MODELLED_IN_EXPORT = 60, 10, 4000
+_LOOPS_MODELLED_ANYWAY = 300
 _LOOPS_TO_READ_A_TARGET = 3  # that take as long as reading its file
 _LONGEST_NAME = 60
 _SUPPOSING = ("what-if", "assumed-parallel")
@@ -65,14 +66,16 @@ def projected(result: Result, target: str) -> dict[str, Any]:
 
 
 def other_targets(result: Result, is_export: bool) -> list[dict[str, Any]]:
-    """As many as can be modelled in little time, and at least one."""
+    """As many as can be modelled in little time. Only a large program's own page may get none."""
     made, manifest = result.forecast, result.manifest
     assert made and manifest.counts
     allowed = _LOOPS_MODELLED + _LOOPS_MODELLED_PER_S * (
         made.baseline_s + manifest.counts.elapsed_s
     )
     allowed = _LOOPS_MODELLED_IN_EXPORT if is_export else min(allowed, _LOOPS_MODELLED_IN_EXPORT)
-    most = max(1, int(allowed / (len(result.profile.regions) + _LOOPS_TO_READ_A_TARGET)))
+    loops = len(result.profile.regions)
+    least = int(is_export or loops <= _LOOPS_MODELLED_ANYWAY)
+    most = max(least, int(allowed / (loops + _LOOPS_TO_READ_A_TARGET)))
     names = dict.fromkeys([*_FIRST_TARGETS.split(), *shipped_targets()])
     names.pop(made.target, None)
     return [projected(result, name) for name in list(names)[:most]]
