@@ -12,8 +12,8 @@ def pytest_runtest_protocol(item):
         return (yield)
     shared = Path(item.config.option.basetemp).parent
     kind = fcntl.LOCK_EX if item.get_closest_marker("needs_free_cores") else fcntl.LOCK_SH
-    with open(shared / "cores.lock", "w") as cores:
-        with open(shared / "turn.lock", "w") as turn:  # so that no later test overtakes
+    with (shared / "cores.lock").open("w") as cores:
+        with (shared / "turn.lock").open("w") as turn:  # so that no later test overtakes
             fcntl.flock(turn, fcntl.LOCK_EX)
             fcntl.flock(cores, kind)
         return (yield)

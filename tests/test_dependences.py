@@ -191,6 +191,8 @@ def test_what_a_compiler_makes_of_an_access_costs_no_verdict(tmp_path, name, com
         ("chroma.c", "gcc", INTEL, "to_nv12", 1280 * 720),
         # changes places with its caller's loop
         ("kronecker.c", "gcc", INTEL, "add_product", (48 * 40) ** 2),
+        # spills two flags to one word
+        ("unfold.c", "gcc", AMD, "unfold", 112 * 112 * 48 * 9),
         # sets constants again after a call
         ("ambient_occlusion.cpp", "clang++", [], "occlude", 1280 * 720),
         # begins in its neighbour's remainder
@@ -206,6 +208,12 @@ def test_a_compilers_own_bookkeeping_is_no_dependence(
     assert (loop["dependency"], loop["estimate"]["threads"]) == ("parallel", threads)
     if loop["parent"] is not None:
         assert result.regions[loop["parent"]]["dependency"] == "carried"
+
+
+def test_a_callee_may_fill_a_structure_whose_end_an_inner_loop_sets(tmp_path):
+    source = ACCURACY_PROGRAMS / "boxed_charges.cpp"
+    result = collect(tmp_path, build(tmp_path, source, *AMD), options=MEDIUM)
+    assert result.region_at(source, "kernel:")["dependency"] == "parallel"
 
 
 def test_an_unknown_loop_is_recommended_only_on_the_users_word(tmp_path):

@@ -27,6 +27,7 @@ from offcast.rewrite.site_table import (
     has_wide_passes,
 )
 from offcast.rewrite.trace_layout import NO_SITE, Flags, Kind, Site, VerdictWords
+from offcast.rewrite.x86.accesses import accesses_of
 from offcast.rewrite.zones import Zones
 
 _NOT_ANALYSED = Carried(is_understood=False)
@@ -161,9 +162,28 @@ class WatchedLoops:
         ends = (self._graph.blocks[block] for block in blocks)
         if any(end.ending is Ending.CALL and not names.math_call(end.callee) for end in ends):
             return 1
+        if self._packs_small_slots(blocks):
+            return 1
         work = self._function.code.work(blocks)
         return min(
             [4, *(op.element_bytes or op.store_bytes for _, op, _ in work if op.store_bytes)]
+        )
+
+    def _packs_small_slots(self, blocks: set[int]) -> bool:
+        """Whether it stores to a flag or a short that shares its word of the frame with another."""
+        operations = self._function.code.operations
+        small = {
+            (i.memory_displacement, bool(access.flags & Flags.WRITES))
+            for block in blocks
+            for i, op in zip(self._graph.blocks[block].instructions, operations[block], strict=True)
+            if op.touches_frame
+            for access in accesses_of(i)
+            if access.size < 4
+        }
+        return any(
+            is_stored and other != offset and other // 4 == offset // 4
+            for offset, is_stored in small
+            for other, _ in small
         )
 
     def _speaking_copies(self, loop: SourceLoop) -> list[MachineLoop]:

@@ -325,11 +325,11 @@ class OnePass:
         located = self._locate(effect.address, ip, state) if effect.address else None
         if located and effect.by_callee:
             # It becomes data. What the callee does with the old value, only the addresses show.
-            is_scalar = isinstance(located[0], Slot)
-            for place in self._covered(located[0], effect, ip, state) if is_scalar else ():
-                old = state.get(place) or self._initial(place)
-                state[place] = Value(hash((place, ip)), old.parts, old.chosen_by, is_data=True)
-                self._writing_blocks[place].add(block)
+            covered = self._covered(located[0], effect, ip, state)
+            for slot in (place for place in covered if isinstance(place, Slot)):
+                old = state.get(slot) or self._initial(slot)
+                state[slot] = Value(hash((slot, ip)), old.parts, old.chosen_by, is_data=True)
+                self._writing_blocks[slot].add(block)
             return
 
         def read(source: int) -> Value:
