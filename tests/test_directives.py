@@ -153,6 +153,32 @@ def test_a_patch_applies_where_the_program_was_built(tmp_path, crlf_lines, encod
     assert b"nest deeper" in offcast("report", tmp_path / "project", "--format", "patch").stdout
 
 
+FIELDS = "module fields\n  real(8), allocatable :: wave(:)\nend module\n"
+WAVES = """program waves
+  use fields
+  implicit none
+  integer :: i, k
+  allocate (wave(100000), source=0d0)
+  do i = 1, size(wave)
+    do k = 1, 100
+      wave(i) = wave(i) + sin(1d0 * i * k)
+    end do
+  end do
+  print *, wave(777)
+end program
+"""
+
+
+def test_an_array_may_be_declared_in_a_file_with_no_code(tmp_path):
+    (tmp_path / "fields.f90").write_text(FIELDS)
+    (tmp_path / "waves.f90").write_text(WAVES)
+    build = "gfortran", "-O2", "-g", "fields.f90", "waves.f90", "-o", "waves"
+    subprocess.run(build, cwd=tmp_path, check=True)
+    run = collect(tmp_path, tmp_path / "waves")
+    [directive] = [region["directive"] for region in run.regions if region["offload"]]
+    assert directive["openacc"] == "!$acc parallel loop private(k) copy(wave)"
+
+
 def test_unchecked_loops_get_no_directive():
     done = offcast("report", PROGRAMS.parent / "released/1", "--format", "patch")
     assert done.returncode == 0

@@ -89,10 +89,10 @@ class DebugInfo:
         return self._path(found) if isinstance(found, str) else None
 
     def compiled_files(self) -> list[str]:
-        """The file that each unit with code was compiled from."""
+        """The file that each unit was compiled from. One with no code may still declare data."""
         try:
-            units = [*self._listed_units, *self._unlisted_units] if self.is_present else []
-            roots = [self._unit(offset).root for offset in {unit for _, _, unit in units}]
+            units = self._dwarf.iter_CUs() if self.is_present else []
+            roots = [self._unit(unit.cu_offset).root for unit in units]
             names = [(root.get(At.WORKING_DIRECTORY), root.get(At.NAME)) for root in roots]
         except MALFORMED:
             return []
