@@ -31,12 +31,36 @@ def test_one_cheap_pass_does_not_pay_for_its_copies(run):
     assert (region["why_not"], region["estimate"]["bounded_by"]) == ("transfer", "transfer")
     assert (region["estimate"]["h2d_bytes"], region["estimate"]["d2h_bytes"]) == (160e6, 80e6)
     assert re.match(r"copying 240 MB takes [\d.]+ ms; the loop takes", region["reason"])
-    assert "pinned-memory" in [tip["rule"] for tip in region["advice"]]
+    [tip] = [tip for tip in region["advice"] if tip["rule"] == "pinned-memory"]
+    then_ms = float(re.search(r"would then take ([\d.]+) ms, against", tip["message"])[1])
+    assert then_ms / 1e3 == pytest.approx(region["estimate"]["total_s"] - tip["saving_s"], rel=0.01)
 
 
 def test_four_heavy_iterations_are_too_few(run):
     region = run.region_at("choices.c", "/* four walks */")
     assert (region["dependency"], region["why_not"]) == ("parallel", "trip-count")
+
+
+def test_cheaper_copies_are_no_advice_where_the_launches_alone_lose(tmp_path):
+    source = tmp_path / "ping_pong.c"
+    source.write_text(
+        """#include <math.h>
+        #include <stdio.h>
+        double x[8];
+        __attribute__((noinline)) void step(int n) {
+            for (int i = 0; i < n; i++) x[i] = sin(x[i] + i); /* tiny */
+        }
+        int main(int argc, char **argv) {
+            for (int t = 0; t < 2000000; t++) {
+                step(7 + argc);
+                for (int i = 1; i < 7 + argc; i++) x[i] += x[i - 1] / 2;
+            }
+            printf("%f\\n", x[7]);
+        }"""
+    )
+    region = collect(tmp_path, build(tmp_path, source)).region_at(source, "/* tiny */")
+    assert region["why_not"] == "trip-count" and region["estimate"]["transfer_s"] > 1
+    assert region["advice"] == []
 
 
 def test_loops_that_share_arrays_are_ported_together(run):

@@ -106,6 +106,19 @@ def test_a_directive_says_if_it_has_fewer_threads_than_its_forecast(between, is_
     assert any("collapses 2 loops" in remark for remark in directive.remarks) != is_collapsed
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [("(level)(a[i] + 0.5)", "map(tofrom: a)"), ("(level)(b)[i]", "calls (level)")],
+)
+def test_a_cast_to_a_named_type_is_no_call(value, expected):
+    loop = f"for (int i = 0; i < 9; i++) a[i] = {value};"
+    lines = ["typedef short level; level a[9], b[9];", "int main(void) {", loop, "}"]
+    program = Program({"/own.c": lines})
+    site = loop_at(program, "/own.c", 3)
+    directive = plan(program, {site: Evidence(1, True, frozenset())}).directives[site]
+    assert expected in (directive.missing or directive.openmp)
+
+
 HEAVY = """double sin(double); static double wave(int x) { return sin(x); }
 #include "sizes.h"
 #include <stdio.h>

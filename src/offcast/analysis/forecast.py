@@ -13,7 +13,7 @@ from offcast.analysis.placement import best_parts, porting_order, with_enforced
 from offcast.analysis.ranks import forecast_ranks
 from offcast.analysis.selection import naming
 from offcast.analysis.supposed import supposed_warnings
-from offcast.analysis.tips import Tips
+from offcast.analysis.tips import Tips, for_one_turned_down
 from offcast.analysis.trust import accuracy_warnings, data_warnings, target_warnings
 from offcast.devices.device import Device
 from offcast.model.estimate import estimate
@@ -175,6 +175,8 @@ class Forecaster:
             next_steps = (
                 tips.of(kernel, found, left or own) if kernel and found and has_tips else []
             )
+            if found and why_not:
+                next_steps = for_one_turned_down(next_steps, found, self.baselines[part])
             if own and has_tips:
                 next_steps = [*self.costs.tips(part, self.chosen), *next_steps]
             transfers = own.transfers if own else None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from offcast.analysis.copies import PartCopies
 from offcast.analysis.precision import with_fp32_arithmetic
-from offcast.analysis.units import count, object_name, place, size
+from offcast.analysis.units import count, duration, object_name, place, size
 from offcast.devices.device import Device
 from offcast.model.kernel import Kernel, KernelLoop, kernel_of
 from offcast.result.forecast import Estimate, Tip
@@ -17,6 +17,7 @@ from offcast.result.workload import Stream, Work, Workload
 _LEAST_OF_KERNEL, _LEAST_OF_TOTAL = 0.2, 0.1
 _SLOW_FP64 = 4  # times the cost of FP32
 _MOST_OF_THE_WORK = 0.8
+_OF_COPIES = "pinned-memory", "hoist-copy"
 
 
 def _is_wasteful(stream: Stream) -> bool:
@@ -53,6 +54,22 @@ def _changed(kernel: Kernel, change: Callable[[Workload], Workload]) -> Kernel:
         return [dataclasses.replace(loop, workload=change(loop.workload)) for loop in loops]
 
     return dataclasses.replace(kernel, collapsed=each(kernel.collapsed), serial=each(kernel.serial))
+
+
+def for_one_turned_down(tips: list[Tip], estimate: Estimate, baseline_s: float) -> list[Tip]:
+    """Their gains are over a port that is slower than the CPU, so each says where it leads. There
+    are none if the best kernel would still be slower with no copies at all."""
+    best_s = max((tip.saving_s for tip in tips if tip.rule not in _OF_COPIES), default=0)
+    if estimate.kernel_s + estimate.launch_s - best_s >= baseline_s:
+        return []
+    return [
+        replace(
+            tip,
+            message=f"{tip.message} The port would then take "
+            f"{duration(estimate.total_s - tip.saving_s)}, against {duration(baseline_s)} now.",
+        )
+        for tip in tips
+    ]
 
 
 class Tips:

@@ -56,10 +56,11 @@ class Port:
 
 
 def loop_at(program: Program, path: str | None, line: int) -> Site:
+    if path in program.in_other_languages:
+        raise Unportable("its file is not C, C++ or free-form Fortran")
     if not (file := program.files.get(path or "")):
         raise Unportable(
-            "its source was not stored, or is not C, C++ or free-form Fortran. Build with -g, and "
-            "keep the files where they were built"
+            "its source was not stored. Build with -g, and keep the files where they were built"
         )
     found, is_parsed = [], True
     for function in (one for one in program.functions if one.file is file):

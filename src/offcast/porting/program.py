@@ -45,6 +45,7 @@ class Program:
             suffix = PurePath(path).suffix.lower()
             if suffix in (*c_family.SUFFIXES, *fortran.SUFFIXES):
                 self.files[path] = File(path, "\n".join(text).encode(), suffix in fortran.SUFFIXES)
+        self.in_other_languages = lines.keys() - self.files.keys()
         files = self.files.values()
         self.functions = c_family.read([file for file in files if not file.is_fortran])
         self.functions += fortran.read([file for file in files if file.is_fortran])

@@ -155,7 +155,8 @@ def _next_steps(result: Result, forecast: Forecast) -> Iterator[RenderableType]:
     pairs = zip(result.profile.regions, forecast.advice, strict=True)
     shown = [(r, a) for r, a in pairs if not a.why_not] + turned_down(result, forecast)
     tips = [(r, tip) for r, a in shown for tip in a.tips]
-    tips.sort(key=lambda pair: -pair[1].saving_s)
+    # No change to a loop gains more than it takes now.
+    tips.sort(key=lambda pair: -min(pair[1].saving_s, pair[0].baseline_s))
     firsts = {tip.rule: (region, tip) for region, tip in reversed(tips)}
     yield from titled_table(
         "What to do next",

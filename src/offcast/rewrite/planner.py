@@ -150,7 +150,9 @@ def _copy_module(
     for function in functions:
         liveness = Liveness(function.graph)
         if reason := reason_to_refuse(module, function.graph, liveness):
-            is_part = ".cold" in (function.symbol or "")  # of a function, which is copied whole
+            # The cold part of a function is copied with it. Stripped, only its frame shows it.
+            has_frame = bool(function.graph.parts) and function.graph.parts[0].starts_with_frame
+            is_part = ".cold" in function.symbol if function.symbol else has_frame
             plan.refused += [(function, reason)] * (not is_part)
         else:
             accepted[function.graph.entry] = (

@@ -18,6 +18,7 @@ _SYSTEM_CONSTANT = re.compile(
 )
 _CASTS = re.compile(r"(static|reinterpret|const)_cast|(std::)?(size_t|u?int\d+_t|complex)")
 _LITERALS = "literal", "true", "false", "null", "concatenated_string"
+_POSTFIX = "subscript_expression", "field_expression", "call_expression", "update_expression"
 _DEEPEST_MACROS = 16
 # Which arguments multiply to the size.
 _ALLOCATORS = {
@@ -215,6 +216,13 @@ class Expressions:
         outer = base.parts if base.kind == "index" else [base]
         return self.node(syntax, "index", "", *outer, *map(self.read, indices))
 
+    def _is_cast(self, call: Syntax, callee: str) -> bool:
+        """The parser takes `(real)(x)` for a call. In `(real)(x)[i]` it is not `x` that is cast."""
+        name, outer = callee[1:-1], call.parent
+        is_type = callee == f"({name})" and name in self.scope.types
+        goes_on = outer and outer.type in _POSTFIX and outer.start_byte == call.start_byte
+        return is_type and name not in self.scope.variables and not goes_on
+
     def _call(self, syntax: Syntax) -> Node:
         callee = syntax.child_by_field_name("function")
         arguments = list(map(self.read, children(syntax.child_by_field_name("arguments"))))
@@ -224,6 +232,8 @@ class Expressions:
             method = self.read(callee)
             return self.node(syntax, "call", f".{method.text}", method.parts[0], *arguments)
         name = re.sub(r"<.*>|\s", "", text_of(callee), flags=re.S)
+        if len(arguments) == 1 and self._is_cast(syntax, name):
+            return self._cast(syntax, children(callee)[0], arguments[0])
         macro = self.scope.macros.get(name)
         if macro and name not in self.scope.types:
             if macro.definitions[0].parameters is not None or len(macro.definitions) > 1:
