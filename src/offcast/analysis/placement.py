@@ -132,10 +132,23 @@ class _Search:
         return changed
 
 
+def _most_to_spare(
+    flow: DataFlow, gains: Mapping[int, float], baselines: list[float], copy_time: CopyTime
+) -> float:
+    """A part that loses time can only spare the copies of those that gain. It cannot be worth more
+    than those take, nor more than is gained."""
+    gaining = {part: gain for part, gain in gains.items() if gain > 0}
+    parts = _by_kernels(flow, gaining, baselines)[1]
+    objects = {number for part in parts for number in flow.objects_of[part]}
+    return min(sum(gaining.values()), sum(copy_time(number, parts) for number in objects))
+
+
 def best_parts(
     flow: DataFlow, gains: Mapping[int, float], baselines: list[float], copy_time: CopyTime
 ) -> set[int]:
-    return _Search(flow, gains, baselines, copy_time).run()
+    least = -_most_to_spare(flow, gains, baselines, copy_time)
+    hopeful = {part: gain for part, gain in gains.items() if gain >= least}
+    return _Search(flow, hopeful, baselines, copy_time).run()
 
 
 def with_enforced(

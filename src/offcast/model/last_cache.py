@@ -24,6 +24,7 @@ class LastCache:
         self._access, self._footprints, self._uses = access_of(device), footprints, footprints.uses
         self._wave = min(shape.threads, shape.wave_threads)
         self._moved = {number: self._moved_by(number, shape.threads) for number in self._uses}
+        self._object_bytes = sum(kernel.object_sizes[number] for number in self._uses)
         self._distinct_bytes = sum(  # it holds whole lines, however little of each is used
             min(kernel.object_sizes[n], self._access.line_bytes * sum(self._lines(n)))
             for n in self._uses
@@ -62,10 +63,10 @@ class LastCache:
 
     def _far(self, number: int) -> float:
         """By what has passed through the last cache since the object's bytes last did."""
-        reuse, sizes = self._uses[number].reuse_between_entries, self._kernel.object_sizes
+        reuse = self._uses[number].reuse_between_entries
         recent = self._ramp(self._distinct_bytes + self._kernel.bytes_since_use.get(number, 0))
         new = 0 if reuse is None or self._uses[number].read_share < 1 else 1 - reuse
-        return max(recent, new * self._ramp(sum(sizes[other] for other in self._uses)))
+        return max(recent, new * self._ramp(self._object_bytes))
 
     def fetch(self, accesses: Accesses, by_object: Mapping[int | None, list[Flow]]) -> float:
         tables = {

@@ -5,7 +5,7 @@ supply bytes that the other lacks, and reads there demand them. What is demanded
 copied. All amounts are totals over the run."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -101,9 +101,9 @@ class DataFlow:
         for items in bodies.values():
             items.sort(key=lambda item: item.first_at)
 
-    def traffic(self, number: int, on_device: Container[int]) -> Traffic:
+    def traffic(self, number: int, on_device: Iterable[int]) -> Traffic:
         """No part on the device may lie inside another."""
-        users = {part for part in self.users[number] if part in on_device}
+        users = self.users[number].intersection(on_device)
         return _Simulation(self, number, users).run() if users else Traffic()
 
 
@@ -128,7 +128,8 @@ class _Simulation:
     def __init__(self, flow: DataFlow, number: int, on_device: set[int]) -> None:
         self._profile, self._bodies, self._on_device = flow.profile, flow.bodies[number], on_device
         self._data: DataObject = flow.profile.objects[number]
-        self._opened = flow.must_open[number].union(*map(flow.ancestors, on_device))
+        self._with_device_work = on_device.union(*map(flow.ancestors, on_device))
+        self._opened = flow.must_open[number] | self._with_device_work
         # An object in many blocks may be known from a call alone.
         self._size = self._data.size_bytes or max(
             max(item.read_bytes, item.written_bytes, 1)
@@ -145,9 +146,8 @@ class _Simulation:
         outermost = self._bodies[None]
         if self._data.starts_undefined and self._is_scratch():
             self._host.amount = 0
-        last = max(n for n, item in enumerate(outermost) if self._holds_device_part(item.part))
-        for item in outermost[: last + 1]:
-            self._meet(item, None, 1, True)
+        last = max(n for n, item in enumerate(outermost) if item.part in self._with_device_work)
+        self._meet(outermost[: last + 1], None, 1, True)
         # Once the device is done with it, an object comes back whole.
         for item in outermost[last + 1 :]:
             if self._reads(item):
@@ -157,10 +157,6 @@ class _Simulation:
         if self._profile.has_unseen_code:
             self._copy_out(self._size, 1, None, True)
         return self._traffic
-
-    def _holds_device_part(self, part: int | None) -> bool:
-        inside = self._bodies.get(part, ()) if part in self._opened else ()
-        return part in self._on_device or any(self._holds_device_part(item.part) for item in inside)
 
     def _leaves(self, item: _Item) -> list[_Item]:
         if item.part not in self._opened or item.part in self._on_device:
@@ -179,13 +175,19 @@ class _Simulation:
         fills = first.part in self._on_device and first.written_bytes >= _ALL_BUT_ENDS * self._size
         return not reads_first and (fills or all(leaf.part in self._on_device for leaf in leaves))
 
-    def _meet(self, item: _Item, loop: int | None, iterations: float, supplies: bool) -> None:
-        if item.part in self._on_device:
-            self._run_on_device(item, supplies)
-        elif item.part is not None and item.part in self._opened:
-            self._run_loop(item.part, supplies)
-        else:
-            self._run_on_host(item, loop, iterations, supplies)
+    def _meet(
+        self, items: Iterable[_Item], loop: int | None, iterations: float, supplies: bool
+    ) -> None:
+        opened, device = self._opened, self._device
+        for item in items:
+            if item.part is None or item.part not in opened:
+                # Most only read what the host has already.
+                if device.amount or (supplies and item.writes):
+                    self._run_on_host(item, loop, iterations, supplies)
+            elif item.part in self._on_device:
+                self._run_on_device(item, supplies)
+            else:
+                self._run_loop(item.part, supplies)
 
     def _run_loop(self, loop: int, supplies: bool) -> None:
         workload = self._profile.regions[loop].workload
@@ -199,15 +201,13 @@ class _Simulation:
         passing = [max(0, side.amount - limit) for side in sides]
         for side in sides:
             side.amount = min(side.amount, limit)
-        for item in body:
-            self._meet(item, loop, iterations, supplies)
+        self._meet(body, loop, iterations, supplies)
         # What one iteration leaves, the next may demand. The last leaves it to what follows.
         leaving = [side.amount * entries / iterations for side in sides]
         if supplies and iterations > entries:
             for side, amount in zip(sides, leaving, strict=True):
                 side.amount -= amount
-            for item in body:
-                self._meet(item, loop, iterations, False)
+            self._meet(body, loop, iterations, False)
             for side, amount in zip(sides, leaving, strict=True):
                 side.amount += amount
         for side, amount in zip(sides, passing, strict=True):
