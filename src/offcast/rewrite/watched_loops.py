@@ -203,13 +203,8 @@ class WatchedLoops:
             work = self._function.code.work(copy.blocks)
             return {origin.lines for _, op, origin in work if op.flop or op.store_bytes}
 
-        def keeps_nothing(copy: MachineLoop) -> bool:
-            found = self.carried(copy)
-            return found.is_understood and not (
-                found.recurrence or found.sliding or found.forwarded
-            )
-
         own = self.carried(scalar)
         if not (own.recurrence and own.is_lookback and self._function.code.origins.has_lines):
             return scalar
-        return next((v for v in vectors if keeps_nothing(v) and lines(v) >= lines(scalar)), scalar)
+        plain = (copy for copy in vectors if self.carried(copy).keeps_nothing)
+        return next((copy for copy in plain if lines(copy) >= lines(scalar)), scalar)

@@ -27,6 +27,7 @@ from offcast.binary.x86.effects import KEPT_BY_CALLS
 _MOST_SWEEPS = 8
 _MOST_ROUNDS = 6
 State = dict[Variable, Value]
+Ways = frozenset[tuple[int, int]]  # each from one block to another
 
 
 @dataclass
@@ -77,16 +78,23 @@ def _one_iteration(forest: LoopForest, loop: MachineLoop) -> tuple[list[int], se
 
 class OnePass:
     def __init__(
-        self, forest: LoopForest, loop: MachineLoop | None, effects: Effects, blocks: list[int]
+        self,
+        forest: LoopForest,
+        loop: MachineLoop | None,
+        effects: Effects,
+        blocks: list[int],
+        closed: Ways = frozenset(),
     ) -> None:
         """`blocks` are followed, in their order, if there is no loop."""
         self._forest = forest
         self._graph = forest.graph
         self._loop = loop
         self._order, self._back_edges = _one_iteration(forest, loop) if loop else (blocks, set())
-        self._members = set(self._order)
         self._effects = effects
         self._entry = LoopEntry(forest, loop, effects, self._order)
+        self._closed = closed
+        self._order = self._still_reached() if closed else self._order
+        self._members = set(self._order)
         everything = [effect for block in self._order for _, effect in effects(block)]
         self._stored = {e.address for e in everything if MEMORY in e.targets}
         self._addresses = {e.address for e in everything}
@@ -97,7 +105,7 @@ class OnePass:
             e.address for e in everything if has_inner_loops and e.aggregate in filled
         }
         self._stored_places: set[Variable] = set()
-        self._writing_blocks: defaultdict[Variable, set[int]] = defaultdict(set)
+        self.writing_blocks: defaultdict[Variable, set[int]] = defaultdict(set)
         self._after_calls = {target for _, target, way in self._graph.edges if way is Way.RETURNED}
         self._regions: dict[tuple[int, ...], list[int]] = {}
         self.variables: set[Variable] = {
@@ -121,6 +129,15 @@ class OnePass:
                 break
             self.variables = changed if loop else self.variables
 
+    def _still_reached(self) -> list[int]:
+        reached = [self._order[0], *(self._graph.edges[edge].target for edge in self._back_edges)]
+        left = set(self._order).difference(reached)
+        for block in reached:
+            onward = left.intersection(self._graph.blocks[block].successors)
+            reached += (found := {one for one in onward if (block, one) not in self._closed})
+            left -= found
+        return [block for block in self._order if block not in left]
+
     def _initial(self, variable: Variable) -> Value:
         is_changed = self._loop and variable in self.variables
         return Value(
@@ -130,7 +147,8 @@ class OnePass:
     def _settle(self) -> None:
         blocks, edges = self._graph.blocks, self._graph.edges
         back_edges = self._back_edges
-        latches = sorted({edges[edge].source for edge in back_edges})
+        ends = {(edges[edge].source, edges[edge].target) for edge in back_edges} - self._closed
+        latches = sorted({source for source, _ in ends} & self._members)
         starts = {edges[edge].target for edge in back_edges} | {self._order[0]}
         has_cycles = any(self._forest.innermost[block] is not self._loop for block in self._order)
         after: dict[int, State] = {}
@@ -141,6 +159,7 @@ class OnePass:
                     p
                     for p in blocks[block].predecessors
                     if p in after and not (block in starts and p in latches)
+                    if (p, block) not in self._closed
                 ]
                 states = [after[source] for source in sources] + [{}] * (block in starts)
                 after[block] = self._run(block, self._join(states, sources, block))
@@ -203,7 +222,7 @@ class OnePass:
     ) -> list[Value]:
         """What a loop starts from counts, wherever that came from. What comes round again counts
         only if the loop can change it, for it is otherwise left over from the sweep before."""
-        is_changed = not self._writing_blocks[variable].isdisjoint(inner.blocks)
+        is_changed = not self.writing_blocks[variable].isdisjoint(inner.blocks)
         is_inside = [source in inner.blocks for source in sources] + [False]
         return [
             value._replace(is_restored=False) if is_changed and not inside else value
@@ -299,7 +318,7 @@ class OnePass:
         self.uses.accesses[place].add(ip)
         if isinstance(place, Slot):
             state[place], self.uses.last_writers[place] = value, ip
-            self._writing_blocks[place].add(block)
+            self.writing_blocks[place].add(block)
             return
         self.uses.storing_blocks.add(block)
         self.uses.stored.add(value.identity)
@@ -329,7 +348,7 @@ class OnePass:
             for slot in (place for place in covered if isinstance(place, Slot)):
                 old = state.get(slot) or self._initial(slot)
                 state[slot] = Value(hash((slot, ip)), old.parts, old.chosen_by, is_data=True)
-                self._writing_blocks[slot].add(block)
+                self.writing_blocks[slot].add(block)
             return
 
         def read(source: int) -> Value:
@@ -395,10 +414,10 @@ class OnePass:
             )
             state[target] = value._replace(is_restored=True) if is_restored else value
             self.uses.last_writers[target] = ip
-            self._writing_blocks[target].add(block)
+            self.writing_blocks[target].add(block)
         if effect.sets_flags:
             self.uses.last_writers[effect.sets_flags] = ip
-            self._writing_blocks[effect.sets_flags].add(block)
+            self.writing_blocks[effect.sets_flags].add(block)
             state[effect.sets_flags] = (
                 value if effect.op is Op.COMPARE else combine(Op.COMPARE, 0, [], [value])
             )

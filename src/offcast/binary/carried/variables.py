@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from offcast.binary.carried.entry import Effects
 from offcast.binary.carried.failures import dead_ends
 from offcast.binary.carried.one_pass import OnePass
+from offcast.binary.carried.switches import settings
 from offcast.binary.carried.values import ASSOCIATIVE, Slot, Variable
 from offcast.binary.effect import Op
 from offcast.binary.flow import Ending
@@ -45,6 +46,24 @@ class Carried:
     def is_uneven(self, access: int) -> bool:
         return access in self.irregular or access in self.computed
 
+    @property
+    def keeps_nothing(self) -> bool:
+        return self.is_understood and not (self.recurrence or self.sliding or self.forwarded)
+
+    def in_each_of(self, cases: list["Carried"]) -> "Carried":
+        """Its choices are none in any of these, one of which each entry is."""
+        reducing = self.reducing.union(*(case.reducing for case in cases))
+        counting = self.counting.union(*(case.counting for case in cases))
+        return replace(
+            self,
+            choices=[],
+            choosing=set(),
+            reduced=max(case.reduced for case in cases),
+            reducing=reducing,
+            counting=counting,
+            open_slots=self.open_slots | self.choosing - reducing - counting,
+        )
+
     def with_choice(self, is_reduction: bool) -> "Carried":
         """Only the source shows whether the order of the choices matters."""
         if not is_reduction:
@@ -64,7 +83,18 @@ def find_carried(
     """With no loop, only updates of memory are looked for, in `blocks`."""
     if not (loop or blocks):
         return Carried()
-    return _Classifier(forest, loop, OnePass(forest, loop, effects, blocks)).carried
+    flow = OnePass(forest, loop, effects, blocks)
+    found = _Classifier(forest, loop, flow)
+    if not loop or not found.carried.choices or found.carried.recurrence:
+        return found.carried
+    # In `if (flag) x = ...; use(x)`, either every pass sets x or none does.
+    writers = set[int]().union(*(flow.writing_blocks[variable] for variable in found.chosen))
+    cases = []
+    for closed in settings(forest, loop, effects, flow, writers):
+        cases.append(_Classifier(forest, loop, OnePass(forest, loop, effects, [], closed)).carried)
+        if not cases[-1].keeps_nothing or cases[-1].choices:
+            return found.carried
+    return found.carried.in_each_of(cases) if cases else found.carried
 
 
 class _Classifier:
@@ -80,6 +110,7 @@ class _Classifier:
         self._escaped = uses.escaped | self._guarding_stores()
         self._live = self._live_variables()
         self._counters = self._find_counters()
+        self.chosen: list[Variable] = []
         self.carried = carried = Carried(
             is_understood=flow.is_settled, irregular=uses.irregular, computed=uses.computed
         )
@@ -210,6 +241,7 @@ class _Classifier:
             writer = uses.last_writers[variable]
             places = writer, uses.first_readers.get(variable, writer)
             if dict(value.parts).get(variable) is Op.SELECT:
+                self.chosen.append(variable)
                 carried.choices.append(places)
                 carried.choosing |= accesses
             elif self._slides(variable):
