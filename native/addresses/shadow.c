@@ -99,11 +99,13 @@ static bool is_private(struct shadow *shadow, struct cell *cell, const struct ru
 }
 
 /* A step in time may also add to every element of an array. It is told from a sum of rows by its
- * size, or by a second iteration that reads nothing new and adds to the same elements. */
+ * size, or by a second iteration that reads nothing new and adds to the same elements. The size
+ * says nothing where scattered updates land too, as the reactions to a particle's forces do. */
 static bool sums_rows(struct shadow *shadow, struct cell *cell, unsigned word_shift) {
     uint64_t second = shadow->first_rows[1].iteration;
     bool repeats = second && shadow->iteration > second && shadow->last_new_read < second &&
                    shadow->first_rows[0].checksum == shadow->first_rows[1].checksum;
+    cell->marks |= cell->marks & IS_SCATTERED_TO ? IS_REWRITTEN : 0;
     return !repeats && fits_in_thread(shadow, cell, word_shift);
 }
 
@@ -129,6 +131,8 @@ ALWAYS_INLINE void update_cell(struct shadow *shadow, const struct run *run, str
         cell->marks |= IS_IN_ROW;
         if (shared && !sums_rows(shadow, cell, place.word_shift))
             report(shadow, FOUND_READ_AFTER_WRITE, run, place.address, place.word_shift, shared);
+    } else if (!(run->flags & KNOWN_TO_PLANNER)) {
+        cell->marks |= IS_SCATTERED_TO;
     }
     if (clash)
         report(shadow, clash & earlier->written ? FOUND_READ_AFTER_WRITE : FOUND_WRITE_AFTER_READ,
@@ -325,6 +329,7 @@ ALWAYS_INLINE bool touch_quietly(struct shadow *shadow, struct cell *cell, uint6
             words & (earlier->read | cell->not_sums))
             return false;
         cell->now.updated |= words;
+        cell->marks |= IS_SCATTERED_TO;
     } else if (words & earlier->updated || flags & FORWARDED) {
         return false;
     } else if (flags & WRITES) {

@@ -17,7 +17,8 @@ enum cell_marks {
     IS_REWRITTEN = 2,
     IS_IN_ROW = 4,
     HAS_SPILL = 8,
-    MARKED_OPERATION_SHIFT = 4,
+    IS_SCATTERED_TO = 16, /* by updates through an index */
+    MARKED_OPERATION_SHIFT = 5,
 };
 
 /* Beside a site's flags, a run has these. */
