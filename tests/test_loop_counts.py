@@ -1,6 +1,7 @@
 """Calls, iterations and FLOP describe the source loop, whatever the compiler made of it."""
 
 import subprocess
+from itertools import pairwise
 
 import pytest
 from expectations import mismatches
@@ -31,6 +32,24 @@ def test_counts_equal_arithmetic(tmp_path, source, compiler, level):
     result = collect(tmp_path, program, 127, 3, env=threads)
     assert mismatches(result, source, n=127, r=3) == []
     assert ("unoptimised" in result.warnings) == (level == "O0")
+
+
+def test_a_loop_that_runs_out_of_registers_is_not_unoptimised(tmp_path):
+    names = [f"a{n}" for n in range(24)]
+    source = tmp_path / "spilling.c"
+    source.write_text(
+        f"""#include <stdlib.h>
+        __attribute__((noipa)) long mix(long x) {{ return x ^ x >> 3; }}
+        int main(int argc, char **argv) {{
+            long {", ".join(f"{name} = mix(argc + {n})" for n, name in enumerate(names))};
+            for (long i = 0; i < 20000000; i++) {{
+                {" ".join(f"{b} += {a} >> 1;" for a, b in pairwise(names))}
+                a0 = mix(a23);
+            }}
+            return a0 == 1;
+        }}"""
+    )
+    assert "unoptimised" not in collect(tmp_path, build(tmp_path, source)).warnings
 
 
 def test_an_unrolled_nest_may_leave_no_iteration_over(tmp_path):

@@ -12,6 +12,7 @@ from offcast.binary.fold.origins import NOWHERE, Origin
 from offcast.binary.fold.source_loop import SourceLoop
 from offcast.binary.fold.unrolled import count_unrolled
 from offcast.binary.operation import Operation
+from offcast.binary.x86.registers import uses_last_registers
 
 
 class Function:
@@ -37,8 +38,12 @@ class Function:
 
     @cached_property
     def is_unoptimised(self) -> bool:
-        """Without optimisation every variable lives in the frame, loop counters included."""
+        """Without optimisation every variable lives in the frame, loop counters included. So do
+        many in a loop that has run out of registers."""
         inner = [loop for loop in self.code.forest.loops if not loop.children]
+        blocks = (self.graph.blocks[block] for loop in inner for block in loop.blocks)
+        if uses_last_registers(i for block in blocks for i in block.instructions):
+            return False
         operations = [op for loop in inner for b in loop.blocks for op in self.code.operations[b]]
         in_registers = any(
             value.register is not None

@@ -33,7 +33,7 @@ class Scalars:
         self._effects = cache(
             lambda block: block_effects(blocks[block], frame, calls, outputs, aggregates)
         )
-        self.found: dict[MachineLoop, Carried] = {}
+        self.found: dict[MachineLoop | None, Carried] = {}
 
     def is_small(self, blocks: Iterable[int]) -> bool:
         return sum(len(self._graph.blocks[b].instructions) for b in blocks) <= _MOST_INSTRUCTIONS
@@ -43,13 +43,16 @@ class Scalars:
             return Carried(is_understood=False)
         return find_carried(self._forest, loop, self._effects, blocks)
 
-    def of(self, loop: MachineLoop) -> Carried:
+    def of(self, loop: MachineLoop | None) -> Carried:
+        """None stands for the whole function, outside its loops."""
         if loop not in self.found:
-            self.found[loop] = self._find(loop, [])
+            found = self._find(loop, []) if loop else self.outside_loops(self._forest.order)
+            self.found[loop] = found
         return self.found[loop]
 
-    def of_every_loop(self) -> list[Carried]:
-        return [self.of(loop) for loop in self._forest.loops]
+    @property
+    def parts(self) -> list[MachineLoop | None]:
+        return [None, *self._forest.loops]
 
     def outside_loops(self, blocks: list[int]) -> Carried:
         """Only updates of memory matter there."""
@@ -64,7 +67,8 @@ _inherited: list[Scalars] = []  # by forked workers, since a function cannot be 
 
 
 def _analyse(index: int) -> list[Carried]:
-    return _inherited[index].of_every_loop()
+    scalars = _inherited[index]
+    return list(map(scalars.of, scalars.parts))
 
 
 def scalars_of(functions: list[tuple[Module, Function]]) -> dict[Function, Scalars]:
@@ -74,6 +78,6 @@ def scalars_of(functions: list[tuple[Module, Function]]) -> dict[Function, Scala
         _inherited[:] = found.values()
         with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
             results = pool.map(_analyse, range(len(found)), chunksize=4)
-            for (function, scalars), carried in zip(found.items(), results, strict=True):
-                scalars.found.update(zip(function.code.forest.loops, carried, strict=True))
+            for scalars, carried in zip(found.values(), results, strict=True):
+                scalars.found.update(zip(scalars.parts, carried, strict=True))
     return found

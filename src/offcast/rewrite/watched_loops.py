@@ -87,7 +87,8 @@ class WatchedLoops:
         if not self._scalars:
             return _NOT_ANALYSED
         if not loop:
-            return self._carried_outside_loops
+            is_main = self._function.symbol in ("main", "MAIN__")
+            return self._carried_by_remainders if is_main else self._scalars.of(None)
         carried, owner = self._scalars.of(loop), self.owners.get(loop)
         if loop not in self._settled:
             origins = self._function.code.origins
@@ -111,11 +112,10 @@ class WatchedLoops:
         return bool(self.carried(inner).reduced) and not self.carried(inner).recurrence
 
     @cached_property
-    def _carried_outside_loops(self) -> Carried:
+    def _carried_by_remainders(self) -> Carried:
         """No loop calls the main program, so there only the remainders of its own loops matter."""
-        blocks, innermost = self._forest.order, self._forest.innermost
-        if self._function.symbol in ("main", "MAIN__"):
-            blocks = [b for b in blocks if b in self.between_copies and not innermost[b]]
+        innermost = self._forest.innermost
+        blocks = [b for b in self._forest.order if b in self.between_copies and not innermost[b]]
         return self._scalars.outside_loops(blocks) if self._scalars else _NOT_ANALYSED
 
     def _watch(self, loop: SourceLoop, first_word: int, is_checked: bool) -> None:

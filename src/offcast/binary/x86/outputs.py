@@ -38,12 +38,44 @@ class _Store(NamedTuple):
 _ANY_STORES = {_Store(argument, 0, 0) for argument in INTEGER_ARGUMENTS}
 
 
+@cache
+def _stores_in(reader: CodeReader, address: int, depth: int) -> set[_Store]:
+    """At fixed distances from its arguments. The code is read in order, not by branches."""
+    code, stores = reader.ranges.at(address), set[_Store]()
+    if not depth or code is None or code.end - code.start > _LARGEST_CALLEE_BYTES:
+        return stores
+    # The registers and the slots that hold an argument.
+    holders: dict[int | Address | None, int] = {r: r for r in INTEGER_ARGUMENTS}
+    for i in reader.instructions(code):
+        callee = i.near_branch_target
+        if callee and (i.is_call_near or callee not in code):
+            stores.update(
+                one._replace(argument=holders[one.argument])
+                for one in _stores_in(reader, callee, depth - 1)
+                if one.argument in holders
+            )
+        if i.is_call_near or i.is_call_near_indirect:
+            holders = {h: a for h, a in holders.items() if h in KEPT_BY_CALLS or type(h) is Address}
+        elif effect := effect_of(i, {Register.RSP, Register.RBP}):
+            place = effect.address
+            argument = None if i.memory_index else holders.get(NUMBERS.get(i.memory_base))
+            if place and argument is not None and MEMORY in effect.targets:
+                stores.add(_Store(argument, place.displacement, effect.stored_bytes))
+            slot = place if place and place.in_frame and argument is None else None
+            sources = [slot if source == MEMORY else source for source in effect.sources]
+            copied = holders.get(sources[0]) if i.mnemonic == Mnemonic.MOV and sources else None
+            for target in (slot if target == MEMORY else target for target in effect.targets):
+                holders.pop(target, None)
+                if target is not None and copied is not None:
+                    holders[target] = copied
+    return stores
+
+
 class CalleeOutputs:
     """Of one function."""
 
     def __init__(self, reader: CodeReader, graph: FlowGraph, frame: set[int]) -> None:
         self._reader, self._graph, self._frame = reader, graph, frame
-        self._stores_in = cache(self._find_stores)
 
     def of(self, call: Block) -> list[Effect]:
         # Arguments on the stack move the stack pointer, and with it every slot's displacement.
@@ -62,40 +94,7 @@ class CalleeOutputs:
             return {_Store(argument, 0, 0) for argument in INTEGER_ARGUMENTS[: next(counts, 0)]}
         if call.is_import:
             return set()
-        return self._stores_in(call.target, _DEEPEST_CALL) if call.target else _ANY_STORES
-
-    def _find_stores(self, address: int, depth: int) -> set[_Store]:
-        """At fixed distances from its arguments. The code is read in order, not by branches."""
-        code, stores = self._reader.ranges.at(address), set[_Store]()
-        if not depth or code is None or code.end - code.start > _LARGEST_CALLEE_BYTES:
-            return stores
-        # The registers and the slots that hold an argument.
-        holders: dict[int | Address | None, int] = {r: r for r in INTEGER_ARGUMENTS}
-        for i in self._reader.instructions(code):
-            callee = i.near_branch_target
-            if callee and (i.is_call_near or callee not in code):
-                stores.update(
-                    one._replace(argument=holders[one.argument])
-                    for one in self._stores_in(callee, depth - 1)
-                    if one.argument in holders
-                )
-            if i.is_call_near or i.is_call_near_indirect:
-                holders = {
-                    h: a for h, a in holders.items() if h in KEPT_BY_CALLS or type(h) is Address
-                }
-            elif effect := effect_of(i, {Register.RSP, Register.RBP}):
-                place = effect.address
-                argument = None if i.memory_index else holders.get(NUMBERS.get(i.memory_base))
-                if place and argument is not None and MEMORY in effect.targets:
-                    stores.add(_Store(argument, place.displacement, effect.stored_bytes))
-                slot = place if place and place.in_frame and argument is None else None
-                sources = [slot if source == MEMORY else source for source in effect.sources]
-                copied = holders.get(sources[0]) if i.mnemonic == Mnemonic.MOV and sources else None
-                for target in (slot if target == MEMORY else target for target in effect.targets):
-                    holders.pop(target, None)
-                    if target is not None and copied is not None:
-                        holders[target] = copied
-        return stores
+        return _stores_in(self._reader, call.target, _DEEPEST_CALL) if call.target else _ANY_STORES
 
     def _formed(self, i: Instruction) -> Address | None:
         if i.mnemonic == Mnemonic.MOV and i.op1_register == Register.RSP:

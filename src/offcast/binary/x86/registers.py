@@ -1,5 +1,7 @@
 """Which general registers and flags an instruction reads and writes."""
 
+from collections.abc import Iterable
+
 from iced_x86 import (
     Instruction,
     InstructionInfoFactory,
@@ -53,6 +55,14 @@ def register_effects(instruction: Instruction) -> tuple[int, int]:
             if access != OpAccess.WRITE or register < Register.EAX:
                 read |= bit
     return read, written
+
+
+def uses_last_registers(instructions: Iterable[Instruction]) -> bool:
+    """Whether the code needs r12 to r15, which a compiler hands out last."""
+    used = 0
+    for read, written in map(register_effects, instructions):
+        used |= (read | written) * (read != 0xFFFF)
+    return used >> 12 == 0xF
 
 
 def flag_effects(instruction: Instruction) -> tuple[int, int]:
