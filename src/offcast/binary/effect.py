@@ -45,6 +45,7 @@ class Effect(NamedTuple):
     formed: Address | None = None  # if it only works out an address
     merges: bool = False  # lanes that the condition leaves out keep the target's value
     by_callee: bool = False  # it only says that the call which follows stores to `address`
+    is_lent: bool = False  # it only says that the call is given `address`
     aggregate: int | None = None  # the array or structure of the frame that holds `address`
 
     @property

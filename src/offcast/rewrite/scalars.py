@@ -15,6 +15,7 @@ from offcast.binary.objects.stack import aggregate_finder
 from offcast.binary.x86.effects import CallEffects, block_effects
 from offcast.binary.x86.outputs import CalleeOutputs
 from offcast.binary.x86.prologue import frame_registers
+from offcast.binary.x86.steady import with_steady_stack
 from offcast.rewrite.trace_layout import Flags
 from offcast.rewrite.x86.accesses import accesses_of
 
@@ -28,10 +29,11 @@ class Scalars:
         self._graph, self._forest = function.graph, function.code.forest
         frame, calls = frame_registers(self._graph.blocks), _call_effects(module.reader)
         self._frame = frame
-        blocks, outputs = self._graph.blocks, CalleeOutputs(module.reader, self._graph, frame).of
+        steady = cache(lambda: with_steady_stack(self._graph))
+        outputs = cache(lambda: CalleeOutputs(module.reader, steady(), frame).of)
         aggregates = aggregate_finder(module, function)
         self._effects = cache(
-            lambda block: block_effects(blocks[block], frame, calls, outputs, aggregates)
+            lambda block: block_effects(steady().blocks[block], frame, calls, outputs(), aggregates)
         )
         self.found: dict[MachineLoop | None, Carried] = {}
 

@@ -97,9 +97,12 @@ class OnePass:
         self._members = set(self._order)
         everything = [effect for block in self._order for _, effect in effects(block)]
         self._stored = {e.address for e in everything if MEMORY in e.targets}
-        self._addresses = {e.address for e in everything}
+        self._addresses = {e.address for e in everything if not e.is_lent}
+        self._aggregates = {
+            e.address: e.aggregate for e in everything if e.address and MEMORY in e.targets
+        }
         # Inner loops may reach these through pointers, so they are no scalars.
-        filled = {e.aggregate for e in everything if MEMORY in e.targets} - {None}
+        filled = set(self._aggregates.values()) - {None}
         has_inner_loops = bool(loop and loop.children)
         self._in_arrays = {
             e.address for e in everything if has_inner_loops and e.aggregate in filled
@@ -340,7 +343,18 @@ class OnePass:
         later = map(store.address.moved, range(4, store.stored_bytes, 4))
         return [first, *(self._locate(a, ip, state)[0] for a in later if a in self._addresses)]
 
+    def _lend(self, address: Address, ip: int, state: State) -> None:
+        """The callee may read what this pass has put in that variable, or in its other parts."""
+        whole = self._aggregates.get(address)
+        parts = [one for one, own in self._aggregates.items() if own == whole and own is not None]
+        for place in (self._locate(part, ip, state)[0] for part in parts or [address]):
+            if place in state:
+                self.uses.escaped |= state[place].variables - {place}
+
     def _step(self, block: int, ip: int, effect: Effect, state: State, is_call: bool) -> None:
+        if effect.is_lent and effect.address:
+            self._lend(effect.address, ip, state)
+            return
         located = self._locate(effect.address, ip, state) if effect.address else None
         if located and effect.by_callee:
             # It becomes data. What the callee does with the old value, only the addresses show.

@@ -1,7 +1,7 @@
 """Turns instructions into effects on registers and memory."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 
 from iced_x86 import (
@@ -310,10 +310,10 @@ def block_effects(
     block: Block,
     frame: set[int],
     calls: CallEffects,
-    outputs: Callable[[Block], list[Effect]],
+    outputs: Callable[[Block, Container[int]], list[Effect]],
     aggregate_of: Callable[[Instruction], int | None],
 ) -> list[tuple[int, Effect]]:
-    """Each with its instruction's address. `outputs` gives a callee's stores to the frame."""
+    """Each with its instruction's address. `outputs` gives a callee's uses of the frame."""
     effects = [
         (i.ip, e._replace(aggregate=aggregate_of(i)) if e.address and e.address.in_frame else e)
         for i in block.instructions
@@ -337,7 +337,7 @@ def block_effects(
         if call.op is Op.COPY:  # its other arguments are used too
             used = tuple(set_up & _ARGUMENTS)
             effects.append((ip, Effect(Op.OTHER, (), (), used, form=block.address)))
-        effects += [(ip, effect) for effect in (*outputs(block), call)]
+        effects += [(ip, effect) for effect in (*outputs(block, call.inputs), call)]
     return effects
 
 

@@ -1,6 +1,8 @@
-"""Finds the variables in a function's frame that a callee sets, as `sincos(x, &s, &c)` does."""
+"""Finds the variables in a function's frame that a callee is lent, as in `sincos(x, &s, &c)`."""
 
 import re
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from offcast.binary.effect import MEMORY, Address, Effect, Op
 from offcast.binary.flow import Block, FlowGraph
 from offcast.binary.x86.decode import CodeReader
 from offcast.binary.x86.effects import KEPT_BY_CALLS, effect_of
+from offcast.binary.x86.prologue import frame_registers
 from offcast.binary.x86.registers import (
     INFO,
     INTEGER_ARGUMENTS,
@@ -19,17 +22,19 @@ from offcast.binary.x86.registers import (
     WRITING,
     register_effects,
 )
+from offcast.binary.x86.steady import steady_depth, with_steady_stack
 
 _LONGEST_SEARCH = 400  # blocks, for where a register was given its address
 _LARGEST_CALLEE_BYTES = 16 << 10
 _DEEPEST_CALL = 3
+_FIRST_PUSHED = 100  # arguments on the stack are numbered from here, past the registers
 _MATH_POINTERS = {r"sincos[fl]?": 2, r"(modf|frexp)[fl]?": 1}
 
 _Holder = int | tuple[int, int]  # a register, or a frame register and a displacement
 
 
 class _Store(NamedTuple):
-    argument: int  # the register that has the pointer
+    argument: int  # that is the pointer
     offset: int
     size: int
 
@@ -38,15 +43,30 @@ class _Store(NamedTuple):
 _ANY_STORES = {_Store(argument, 0, 0) for argument in INTEGER_ARGUMENTS}
 
 
+def _pushed_arguments(graph: FlowGraph, count: int) -> Iterator[tuple[Address, int]]:
+    """Where the callee finds them."""
+    base, first = RSP, steady_depth(graph) + 8
+    if Register.RBP in frame_registers(graph.blocks):
+        base, first = NUMBERS[Register.RBP], 16
+    for number in range(count):
+        yield Address((base,), 1, first + 8 * number, True), _FIRST_PUSHED + number
+
+
 @cache
-def _stores_in(reader: CodeReader, address: int, depth: int) -> set[_Store]:
+def _stores_in(reader: CodeReader, address: int, depth: int, pushed: int = 0) -> set[_Store]:
     """At fixed distances from its arguments. The code is read in order, not by branches."""
     code, stores = reader.ranges.at(address), set[_Store]()
     if not depth or code is None or code.end - code.start > _LARGEST_CALLEE_BYTES:
         return stores
     # The registers and the slots that hold an argument.
     holders: dict[int | Address | None, int] = {r: r for r in INTEGER_ARGUMENTS}
-    for i in reader.instructions(code):
+    instructions: Iterable[Instruction] = reader.instructions(code)
+    if pushed:
+        graph = reader.flow_graph(code)
+        holders.update(_pushed_arguments(graph, pushed))
+        blocks = sorted(with_steady_stack(graph).blocks, key=lambda block: block.address)
+        instructions = (i for block in blocks for i in block.instructions)
+    for i in instructions:
         callee = i.near_branch_target
         if callee and (i.is_call_near or callee not in code):
             stores.update(
@@ -72,29 +92,42 @@ def _stores_in(reader: CodeReader, address: int, depth: int) -> set[_Store]:
 
 
 class CalleeOutputs:
-    """Of one function."""
+    """Of one function, whose stack pointer is steady."""
 
     def __init__(self, reader: CodeReader, graph: FlowGraph, frame: set[int]) -> None:
         self._reader, self._graph, self._frame = reader, graph, frame
 
-    def of(self, call: Block) -> list[Effect]:
-        # Arguments on the stack move the stack pointer, and with it every slot's displacement.
-        if not self._pointers or any(i.mnemonic == Mnemonic.PUSH for i in call.instructions):
+    def of(self, call: Block, taken: Container[int]) -> list[Effect]:
+        """What the callee may read there, and then what it sets. It takes those registers."""
+        if not self._pointers:
             return []
-        given = {r: place for r in INTEGER_ARGUMENTS if (place := self._place_in(r, call))}
-        return [
+        given = {r: self._place_in(r, call) for r in INTEGER_ARGUMENTS}
+        pushes = [(n, i) for n, i in enumerate(call.instructions) if i.mnemonic == Mnemonic.PUSH]
+        for argument, (position, push) in enumerate(reversed(pushes), _FIRST_PUSHED):
+            before = replace(call, instructions=call.instructions[:position])
+            holder = self._holder(push, 0)
+            given[argument] = None if holder is None else self._place_in(holder, before)
+        stores = self._stores(call, len(pushes)) if any(given.values()) else ()
+        lent = [
+            Effect(Op.OTHER, (), (), address=place, is_lent=True)
+            for argument, place in given.items()
+            if place and (argument in taken or argument >= _FIRST_PUSHED)
+        ]
+        return lent + [
             Effect(Op.OTHER, (), (), address=place.moved(offset), stored_bytes=size, by_callee=True)
-            for argument, offset, size in sorted(self._stores(call) if given else ())
+            for argument, offset, size in sorted(stores)
             if (place := given.get(argument))
         ]
 
-    def _stores(self, call: Block) -> set[_Store]:
+    def _stores(self, call: Block, pushed: int) -> set[_Store]:
         if math := names.math_call(call.callee):
             counts = (n for name, n in _MATH_POINTERS.items() if re.fullmatch(name, math[0]))
             return {_Store(argument, 0, 0) for argument in INTEGER_ARGUMENTS[: next(counts, 0)]}
         if call.is_import:
             return set()
-        return _stores_in(self._reader, call.target, _DEEPEST_CALL) if call.target else _ANY_STORES
+        if not call.target:
+            return _ANY_STORES
+        return _stores_in(self._reader, call.target, _DEEPEST_CALL, pushed)
 
     def _formed(self, i: Instruction) -> Address | None:
         if i.mnemonic == Mnemonic.MOV and i.op1_register == Register.RSP:
@@ -128,9 +161,9 @@ class CalleeOutputs:
                 ever |= now
         return ever
 
-    def _place_in(self, register: int, call: Block) -> Address | None:
-        """Where in the frame the register points, by every way to the call."""
-        pending: list[tuple[_Holder, Block]] = [(register, call)]
+    def _place_in(self, last_holder: _Holder, call: Block) -> Address | None:
+        """Where in the frame it points, by every way to the call."""
+        pending: list[tuple[_Holder, Block]] = [(last_holder, call)]
         places = set()
         for holder, block in pending:
             for i in reversed(block.instructions):

@@ -28,7 +28,7 @@ class Prologue(NamedTuple):
     frame_pointer: Pointer | None
 
 
-def _constant(i: Instruction) -> int | None:
+def constant_of(i: Instruction) -> int | None:
     value = i.immediate(1) if i.op_count == 2 and i.op1_kind in _IMMEDIATES else None
     return value - (1 << 64) if value and value >> 63 else value
 
@@ -57,7 +57,7 @@ def read_prologue(graph: FlowGraph) -> Prologue:
 def _follow(instructions: list[Instruction]) -> Prologue:
     stack, frame, is_reserved, is_probed = Pointer(), None, False, False
     for i in instructions:
-        constant = _constant(i)
+        constant = constant_of(i)
         if i.mnemonic == Mnemonic.PUSH:
             if is_reserved or i.op0_kind not in (OpKind.REGISTER, OpKind.MEMORY):
                 break  # an argument of the first call
