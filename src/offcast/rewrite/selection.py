@@ -1,17 +1,20 @@
 """Chooses the functions to rewrite. Planning takes time, so it has a budget in bytes of code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from offcast.binary import names
+from offcast.binary.flow import Block
 from offcast.binary.frames import CodeRange
 from offcast.binary.function import Function
+from offcast.binary.loops import MachineLoop
 from offcast.binary.module import Module
 
 MOST_CODE_BYTES = 1_500_000
 _BASE_BUDGET_BYTES = 80_000
 _BUDGET_BYTES_PER_SECOND = 20_000
 _INSTALLED_BYTES = 80_000
+_LOOP_CALLEE_BYTES = 30_000
 # Functions with this share of the time, callees included, are rewritten whatever the budget.
 ESSENTIAL_SHARE = 0.002
 
@@ -20,6 +23,16 @@ class SampledFunction(NamedTuple):
     module: Module
     code: CodeRange
     share: float  # of the sampled time, with its callees
+
+
+def _calls(module: Module, function: Function) -> Iterator[tuple[Block, CodeRange | None]]:
+    for block in function.graph.blocks:
+        if block.target and not block.is_import and not names.never_returns(block.callee):
+            yield block, module.function_range(block.target)
+
+
+def _depth(loop: MachineLoop | None) -> int:
+    return 1 + _depth(loop.parent) if loop else 0
 
 
 class _Selection:
@@ -47,13 +60,20 @@ class _Selection:
             callers, done = list(self.chosen.items())[done:], len(self.chosen)
             for (module, _), function in callers:
                 if names.is_installed(module.path) == installed:
-                    for block in function.graph.blocks:
-                        if (
-                            block.target
-                            and not block.is_import
-                            and not names.never_returns(block.callee)
-                        ):
-                            self.add(module, module.function_range(block.target), self.budget_bytes)
+                    for _, callee in _calls(module, function):
+                        self.add(module, callee, self.budget_bytes)
+
+    def add_callees_of_loops(self, hot: list[SampledFunction]) -> None:
+        """Even one that is called too seldom for a sample costs its loop a verdict, if unseen."""
+        calls = [
+            (share * _depth(function.code.forest.innermost[block.index]), module, callee)
+            for module, code, share in hot
+            if (function := self.chosen.get((module, code)))
+            for block, callee in _calls(module, function)
+        ]
+        limit_bytes = min(MOST_CODE_BYTES, self.spent_bytes + _LOOP_CALLEE_BYTES)
+        for weight, module, callee in sorted(calls, key=lambda call: -call[0]):
+            self.add(module, callee if weight else None, limit_bytes)
 
     def add_rest(self, modules: Iterable[Module]) -> None:
         for module in modules:
@@ -94,6 +114,9 @@ def choose_from_survey(
     for module, code, share in sampled:
         if share >= ESSENTIAL_SHARE or (module in own and not only_essential):
             selection.add(module, code, MOST_CODE_BYTES)
+    if not only_essential:
+        hot = [one for one in sampled if one.share >= ESSENTIAL_SHARE and one.module in own]
+        selection.add_callees_of_loops(hot)
     selection.add_callees(installed=False)
     selection.add_rest(module for module in own if not module.is_runtime)
     # A longer run samples ever more of the installed software, which no advice is about.

@@ -1,4 +1,4 @@
-/* A variable that is set under a flag which the loop does not change, and loops that look alike. */
+/* A variable that is set under a steady flag or a repeated test, and loops that look alike. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,9 +84,43 @@ KERNEL void flag_from_a_callee(const double *a, double *out, int n) {
     }
 }
 
+KERNEL void tested_twice(const double *a, const double *limits, double *out, int n) {
+    double power = 0;
+    for (int i = 0; i < n; i++) { /* verdict=parallel */
+        if (a[i] < limits[i % 4])
+            power = a[i] * a[i] * a[i];
+        out[i] += a[i] * 3;
+        if (a[i] < limits[i % 4])
+            out[i] -= power;
+    }
+}
+
+KERNEL void tested_otherwise(const double *a, const double *limits, double *out, int n) {
+    double power = 0;
+    for (int i = 0; i < n; i++) { /* verdict=carried cause=register */
+        if (a[i] < limits[i % 4])
+            power = a[i] * a[i] * a[i];
+        out[i] += a[i] * 3;
+        if (!(a[i] < limits[i % 4]))
+            out[i] -= power;
+    }
+}
+
+KERNEL void changed_between(const double *a, double *limits, double *out, int n) {
+    double power = 0;
+    for (int i = 0; i < n; i++) { /* verdict=carried cause=register */
+        if (a[i] < limits[i])
+            power = a[i] * a[i] * a[i];
+        note(limits + i, 20 - a[i]);
+        if (a[i] < limits[i])
+            out[i] -= power;
+    }
+}
+
 int main(int argc, char **argv) {
     int n = N + argc;
     double *a = malloc(n * sizeof *a), *out = calloc(n, sizeof *out), sum = 0;
+    double *limits = calloc(n, sizeof *limits);
     for (int i = 0; i < n; i++)
         a[i] = i % 17;
     for (int step = 0; step < STEPS; step++) {
@@ -97,6 +131,9 @@ int main(int argc, char **argv) {
         two_flags(a, out, n, argc - 1, argc);
         opposite_tests(a, out, n, argc - 1);
         flag_from_a_callee(a, out, n);
+        tested_twice(a, a + 7, out, n);
+        tested_otherwise(a, a + 7, out, n);
+        changed_between(a, limits, out, n);
         sum += out[step];
     }
     printf("%g\n", sum);

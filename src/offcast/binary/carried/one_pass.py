@@ -1,6 +1,7 @@
 """Follows values through one pass of a machine loop, or through a function outside its loops."""
 
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import and_
@@ -84,15 +85,17 @@ class OnePass:
         effects: Effects,
         blocks: list[int],
         closed: Ways = frozenset(),
+        changing: Set[Variable] = frozenset(),
     ) -> None:
-        """`blocks` are followed, in their order, if there is no loop."""
+        """`blocks` are followed, in their order, if there is no loop. With `changing`, which other
+        passes change, it is one pass among others, in which a second load gets the same value."""
         self._forest = forest
         self._graph = forest.graph
         self._loop = loop
         self._order, self._back_edges = _one_iteration(forest, loop) if loop else (blocks, set())
         self._effects = effects
         self._entry = LoopEntry(forest, loop, effects, self._order)
-        self._closed = closed
+        self._closed, self._loads_agree = closed, bool(changing)
         self._order = self._still_reached() if closed else self._order
         self._members = set(self._order)
         everything = [effect for block in self._order for _, effect in effects(block)]
@@ -114,7 +117,7 @@ class OnePass:
         self.variables: set[Variable] = {
             t for effect in everything for t in effect.targets if t != MEMORY
         }
-        self.variables.update(effect.sets_flags for effect in everything if effect.sets_flags)
+        self.variables.update(changing, (e.sets_flags for e in everything if e.sets_flags))
         self.conditions: dict[int, Value] = {}  # of each block's closing branch
         self.uses = Uses()
         self.finals: State = {}
@@ -127,6 +130,7 @@ class OnePass:
             changed.update(
                 v for v in self.uses.last_writers if isinstance(v, Slot) and not v.in_frame
             )
+            changed |= changing
             is_complete = self.uses.unfollowed.isdisjoint(self._stored_places)
             if is_complete and (loop is None or changed == self.variables):
                 break
@@ -307,13 +311,14 @@ class OnePass:
         if isinstance(place, Slot):
             self.uses.accesses[place].add(ip)
             return self._read(place, ip, state)
-        parts = pointer.parts
+        parts, identity = pointer.parts, hash((place, ip))
         if effect.address in self._stored or place in self._stored_places:
             self.uses.accesses[place].add(ip)
             parts |= {(place, Op.COPY)}
         else:
             self.uses.unfollowed.add(place)
-        return Value(hash((place, ip)), parts, pointer.chosen_by, True, loaded_at=frozenset({ip}))
+            identity = hash(place) if self._loads_agree else identity
+        return Value(identity, parts, pointer.chosen_by, True, loaded_at=frozenset({ip}))
 
     def _store(
         self, place: Slot | Fetched, value: Value, block: int, ip: int, state: State

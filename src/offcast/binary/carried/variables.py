@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from offcast.binary.carried.entry import Effects
 from offcast.binary.carried.failures import dead_ends
+from offcast.binary.carried.kept import Kept
 from offcast.binary.carried.one_pass import OnePass
-from offcast.binary.carried.switches import settings
+from offcast.binary.carried.switches import Switches
 from offcast.binary.carried.values import ASSOCIATIVE, Slot, Variable
 from offcast.binary.effect import Op
 from offcast.binary.flow import Ending
@@ -50,20 +51,6 @@ class Carried:
     def keeps_nothing(self) -> bool:
         return self.is_understood and not (self.recurrence or self.sliding or self.forwarded)
 
-    def in_each_of(self, cases: list["Carried"]) -> "Carried":
-        """Its choices are none in any of these, one of which each entry is."""
-        reducing = self.reducing.union(*(case.reducing for case in cases))
-        counting = self.counting.union(*(case.counting for case in cases))
-        return replace(
-            self,
-            choices=[],
-            choosing=set(),
-            reduced=max(case.reduced for case in cases),
-            reducing=reducing,
-            counting=counting,
-            open_slots=self.open_slots | self.choosing - reducing - counting,
-        )
-
     def with_choice(self, is_reduction: bool) -> "Carried":
         """Only the source shows whether the order of the choices matters."""
         if not is_reduction:
@@ -84,33 +71,38 @@ def find_carried(
     if not (loop or blocks):
         return Carried()
     flow = OnePass(forest, loop, effects, blocks)
-    found = _Classifier(forest, loop, flow)
-    if not loop or not found.carried.choices or found.carried.recurrence:
-        return found.carried
-    # In `if (flag) x = ...; use(x)`, either every pass sets x or none does.
-    writers = set[int]().union(*(flow.writing_blocks[variable] for variable in found.chosen))
-    cases = []
-    for closed in settings(forest, loop, effects, flow, writers):
-        cases.append(_Classifier(forest, loop, OnePass(forest, loop, effects, [], closed)).carried)
-        if not cases[-1].keeps_nothing or cases[-1].choices:
-            return found.carried
-    return found.carried.in_each_of(cases) if cases else found.carried
+    kept = Kept(forest.graph, flow)
+    carried = _Classifier(forest, loop, flow, kept).carried
+    if not loop or carried.recurrence:
+        return carried
+    chosen = set(filter(kept.is_chosen, kept.live))
+    switches = Switches(forest, loop, effects)
+    needless = switches.under_flags(flow, chosen) if chosen else set()
+    if carried.choices and chosen - needless and not _has_inner_choices(forest, loop, effects):
+        needless |= switches.under_repeated_tests(flow, chosen - needless)
+    if not needless:
+        return carried
+    return _Classifier(forest, loop, flow, Kept(forest.graph, flow, needless)).carried
+
+
+def _has_inner_choices(forest: LoopForest, loop: MachineLoop, effects: Effects) -> bool:
+    """Then a value may go from an iteration that gave one answer to one that gives the other."""
+    inner = (find_carried(forest, child, effects, []) for child in loop.children)
+    return any(one.choices or one.recurrence for one in inner)
 
 
 class _Classifier:
-    def __init__(self, forest: LoopForest, loop: MachineLoop | None, flow: OnePass) -> None:
-        self._forest = forest
-        self._flow = flow
-        self._finals = {v: value for v, value in flow.finals.items() if v in flow.variables}
+    def __init__(
+        self, forest: LoopForest, loop: MachineLoop | None, flow: OnePass, kept: Kept
+    ) -> None:
+        self._forest, self._flow = forest, flow
+        self._finals, self._escaped, self._live = kept.finals, kept.escaped, kept.live
         uses, blocks = flow.uses, forest.graph.blocks
         self._has_calls = bool(loop) and any(
             blocks[b].ending is Ending.CALL for b in (loop.blocks if loop else ())
         )
         self._has_inner_loops = bool(loop and loop.children)
-        self._escaped = uses.escaped | self._guarding_stores()
-        self._live = self._live_variables()
         self._counters = self._find_counters()
-        self.chosen: list[Variable] = []
         self.carried = carried = Carried(
             is_understood=flow.is_settled, irregular=uses.irregular, computed=uses.computed
         )
@@ -144,30 +136,6 @@ class _Classifier:
                 self.carried.computed_exit = graph.blocks[block].instructions[-1].ip
             else:
                 self.carried.early_exit = graph.blocks[block].instructions[-1].ip
-
-    def _guarding_stores(self) -> set[Variable]:
-        """A running maximum that decides what is stored is more than a reduction."""
-        blocks, guarding = self._forest.graph.blocks, set[Variable]()
-        for block, condition in self._flow.conditions.items():
-            arms = [arm for arm in blocks[block].successors if blocks[arm].predecessors == [block]]
-            if any(arm in self._flow.uses.storing_blocks for arm in arms):
-                guarding |= condition.variables
-        return guarding
-
-    def _live_variables(self) -> set[Variable]:
-        accumulating = {
-            v
-            for v, value in self._finals.items()
-            if dict(value.parts).get(v, Op.SELECT) not in (Op.SELECT, Op.COPY)
-        }
-        live = [
-            v for v in self._escaped | self._flow.uses.compared | accumulating if v in self._finals
-        ]
-        for variable in live:
-            live += [
-                v for v in self._finals[variable].variables if v in self._finals and v not in live
-            ]
-        return set(live)
 
     def _find_counters(self) -> set[Variable]:
         """Those that step by other counters, or are computed from them."""
@@ -241,7 +209,6 @@ class _Classifier:
             writer = uses.last_writers[variable]
             places = writer, uses.first_readers.get(variable, writer)
             if dict(value.parts).get(variable) is Op.SELECT:
-                self.chosen.append(variable)
                 carried.choices.append(places)
                 carried.choosing |= accesses
             elif self._slides(variable):
