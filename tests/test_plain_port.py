@@ -52,3 +52,25 @@ def test_each_sum_has_an_atomic_in_every_group(sums):
     region = sums("three sums")
     assert region["dependence"]["reduced_variables"] == 3
     assert atomic_s(region, 3 * (1 << 21) / 256) == pytest.approx(1.76e-9)
+
+
+@pytest.fixture(scope="module")
+def in_order(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("in_order")
+    program = build(directory, "in_order.c", "-fno-tree-vectorize", "-fno-strict-aliasing")
+    result = collect(directory, program, options=MEDIUM)
+    return lambda mark: result.region_at("in_order.c", mark)
+
+
+def test_updates_on_a_regular_mesh_are_atomics_that_share_their_sectors(in_order):
+    """Four neighbouring doubles lie in one sector, which takes an H100 11 ps."""
+    sectors = 8 * 2 * (1 << 21) / 4
+    assert atomic_s(in_order("springs"), sectors) == pytest.approx(11e-12, rel=0.03)
+
+
+def test_a_load_waits_for_earlier_stores_only_if_they_may_alias_it(in_order):
+    """Three trips to memory in turn, against one. Starting a group costs the same in both."""
+    in_turn, at_once = (
+        in_order(mark)["estimate"]["terms_s"]["latency"] for mark in ("may alias", "cannot alias")
+    )
+    assert 1.5 < in_turn / at_once < 3

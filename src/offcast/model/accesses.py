@@ -53,8 +53,9 @@ class Accesses:
         # What each loop stores to, with the loops inside it.
         self._stored: defaultdict[int, set[int | None]] = defaultdict(set)
         for loop in kernel.serial:
+            stores = [s for s in own[loop.region] if s.stores and not s.is_private]
+            stores += [s for s in self._seen[loop.region] if s.is_shared_update and kernel.atomics]
             for outer in kernel.path(loop):
-                stores = (s for s in own[loop.region] if s.stores and not s.is_private)
                 self._stored[outer.region].update(stream.object for stream in stores)
         self.streams: dict[int, list[Stream]] = {region: [] for region in own}  # by region
         for stream in (stream for streams in own.values() for stream in streams):

@@ -39,7 +39,7 @@ def _atomics_s(kernel: Kernel, shape: LaunchShape, device: Device) -> float:
         """What the hottest address gets beyond an even share waits in one queue."""
         excess = max(0, atomic.hottest_share - 1 / atomic.addresses)
         evenly_s, alone_s = (seconds(atomic.type, count) for count in (atomic.addresses, 1))
-        return evenly_s + excess * (alone_s - evenly_s)
+        return evenly_s * atomic.sectors + excess * (alone_s - evenly_s)
 
     updates_s = sum(atomic.updates * each_s(atomic) for atomic in kernel.atomics)
     return kernel.reductions * shape.groups * seconds("fp64", 1) + updates_s / kernel.launches

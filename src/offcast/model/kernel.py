@@ -123,6 +123,10 @@ def _bytes_since_use(profile: Profile, region: Region) -> dict[int, float]:
     return {number: found.get(number, sum(others.values())) for number in own}
 
 
+def _may_alias(region: Region, workload: Workload) -> bool:
+    return not (workload.has_restrict or _FORTRAN.match(region.file or ""))
+
+
 def _serial_loops(
     profile: Profile, outer: Region, around: KernelLoop | None
 ) -> Iterator[KernelLoop]:
@@ -146,7 +150,7 @@ def _serial_loops(
                 is_serial=True,
                 has_known_bounds=bool(workload.has_fixed_trips or follows)
                 and not workload.has_computed_exit,
-                may_alias=not (workload.has_restrict or _FORTRAN.match(region.file or "")),
+                may_alias=_may_alias(region, workload),
                 parent=around.region if around else None,
                 is_carried=bool(region.dependence and region.dependence.verdict == "carried"),
             )
@@ -221,7 +225,9 @@ def _with_private_scratch(collapsed: list[KernelLoop], reduces: bool) -> tuple[l
 def kernel_of(profile: Profile, nest: list[Region]) -> Kernel:
     """`nest` are the loops that become threads, each inside the one before and all counted."""
     collapsed = [
-        KernelLoop(r.id, r.workload, r.workload.iterations or 1) for r in nest if r.workload
+        KernelLoop(r.id, w, w.iterations or 1, may_alias=_may_alias(r, w))
+        for r in nest
+        if (w := r.workload)
     ]
     watched = [level.workload.streams is not None for level in collapsed]
     for at in range(1, len(collapsed)):

@@ -60,8 +60,17 @@ def _misses(flow: Flow, sector_bytes: int, is_lone: bool) -> float:
     return misses * (1 if is_in_step else flow.sectors)
 
 
+def _depths(flow: Flow) -> dict[int, float]:
+    """The share of its loads at each place in a chain. Where pointers may alias, the GPU's compiler
+    keeps the order that the CPU's did."""
+    stream, shares = flow.stream, defaultdict[int, float](float)
+    for waited, share in ((flow.loop.may_alias and stream.depths) or {0: 1}).items():
+        shares[max(stream.indirection, waited + 1)] += share
+    return shares
+
+
 def _waited(flows: list[Flow], overlapped: float, device: Device, is_lone: bool = False) -> float:
-    """In one trip. Loads wait together, unless one needs another's value for its address."""
+    """In one trip. Loads wait together, unless one needs another first."""
     l1, l2, dram = device.latency.l1_cycles, device.latency.l2_cycles, device.latency.dram_cycles
     dram *= _LONE_DRAM_SHARE if overlapped == 1 else 1
     longest: dict[int, float] = {}
@@ -69,9 +78,9 @@ def _waited(flows: list[Flow], overlapped: float, device: Device, is_lone: bool 
     for flow in (flow for flow in flows if flow.asked):
         misses = min(1, overlapped * _misses(flow, access_of(device).sector_bytes, is_lone))
         cycles = l1 + misses * (l2 - l1 + flow.far * max(0, dram - l2))
-        runs = min(1, overlapped * flow.stream.loads / flow.loop.trips)
-        depth = flow.stream.indirection
-        longest[depth] = max(longest.get(depth, 0), runs * cycles / overlapped)
+        for depth, share in _depths(flow).items():
+            runs = min(1, overlapped * share * flow.stream.loads / flow.loop.trips)
+            longest[depth] = max(longest.get(depth, 0), runs * cycles / overlapped)
         passes += (flow.l1_cycles - 1) * flow.stream.loads / flow.loop.trips * (not is_lone)
     return sum(longest.values()) + _PASS_CYCLES * passes
 

@@ -99,6 +99,8 @@ class Stream(Struct, frozen=True, omit_defaults=True):
     # those that it is the whole body of. None where it is not constant; left out if not seen.
     loop_strides: dict[int, float | None] = {}
     hoisted_from: int | None = None  # the inner loop in which the source has these loads
+    # The shares of its loads that wait for so many others in turn, if any store may alias them.
+    depths: dict[int, float] = {}
 
 
 class Atomic(Struct, frozen=True):
@@ -108,6 +110,7 @@ class Atomic(Struct, frozen=True):
     updates: float
     addresses: int
     hottest_share: float
+    sectors: float = 1  # for each update; fewer if neighbouring threads update neighbouring places
 
 
 class Workload(Struct, frozen=True, omit_defaults=True):

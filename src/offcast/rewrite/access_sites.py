@@ -147,6 +147,8 @@ class AccessSites:
             self._loops.carried(innermost),
             self._loops.owners.get(innermost) if innermost else None,
         )
+        if ip in own.depths:
+            self._sites.table.depths[self._function, ip] = own.depths[ip]
         flags = Flags.IN_FRAME * in_frame
         is_irregular = ip in own.irregular and not self._ends_regular_loop(block, instruction)
         flags |= Flags.IRREGULAR * is_irregular | Flags.FORWARDED * (ip in own.forwarded)

@@ -5,8 +5,10 @@ import multiprocessing
 import os
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 
+from offcast.binary.carried.chains import load_depths
 from offcast.binary.carried.variables import Carried, find_carried
 from offcast.binary.function import Function
 from offcast.binary.loops import MachineLoop
@@ -43,7 +45,9 @@ class Scalars:
     def _find(self, loop: MachineLoop | None, blocks: list[int]) -> Carried:
         if not self.is_small(loop.blocks if loop else blocks):
             return Carried(is_understood=False)
-        return find_carried(self._forest, loop, self._effects, blocks)
+        carried = find_carried(self._forest, loop, self._effects, blocks)
+        own = (b for b in (loop.order if loop else blocks) if self._forest.innermost[b] is loop)
+        return replace(carried, depths=load_depths(self._forest, own, self._effects))
 
     def of(self, loop: MachineLoop | None) -> Carried:
         """None stands for the whole function, outside its loops."""

@@ -15,6 +15,8 @@ class SiteTable:
     places: list[tuple[Function, int, str | None]] = field(default_factory=list)
 
     loops: dict[int, SourceLoop] = field(default_factory=dict)  # by the site of their entry
+    # The loads that each load waits for, by its function and address.
+    depths: dict[tuple[Function, int], int] = field(default_factory=dict)
     # Vector loads that may cover more than they use, by their function and address.
     doubtful_loads: set[tuple[Function, int]] = field(default_factory=set)
 

@@ -106,7 +106,9 @@ def add_memory(
                 workload = _counted_by_elements(workload, seen.elements)
             if region.id in strides:
                 used = {use.object for use in workload.uses or ()}
-                streams = LoopStreams(region, inside[region.id], used, seen)
+                is_shared = region.dependence and region.dependence.shares_updates
+                met_in = uses[region.id].updated if is_shared else set()
+                streams = LoopStreams(region, inside[region.id], used, met_in, seen)
                 verdict = region.dependence.verdict if region.dependence else "unknown"
                 reduces, own = verdict in ("reduction", "unknown"), uses[region.id]
                 workload = replace(

@@ -21,6 +21,8 @@ from offcast.workload.strides import LoopStrides, Movement, Pattern
 from offcast.workload.trace import Trace, TracedAccess
 from offcast.workload.uses import entry_weights
 
+_LANES = 32
+
 
 class Inside(NamedTuple):
     """A loop that is the visited one, or lies in it."""
@@ -69,9 +71,11 @@ class LoopStreams:
         region: Region,
         inside: Sequence[Inside],
         used: Container[int | None],
+        met_in: Container[int | None],
         seen: Seen,
     ) -> None:
-        self._region, self._used, self._seen = region, used, seen
+        """`met_in` are the objects in which the updates of two iterations may have met."""
+        self._region, self._used, self._met_in, self._seen = region, used, met_in, seen
         self._trace, self._own = seen.trace, seen.strides[region.id]
         self._by_statements = {one.loop.sites: one.region for one in inside if one.loop.site}
         # A function's loops have a region for each place that calls it.
@@ -110,13 +114,22 @@ class LoopStreams:
                 still = (loop for loop, stride in strides if stride == 0 and loop in seen.strides)
                 group.loads *= prod(seen.strides[loop].pass_width for loop in still)
 
+    def _is_shared_update(self, kind: _Kind, group: _Group) -> bool:
+        """On a regular mesh even those through an index move evenly."""
+        may_meet = not kind.stride_bytes or kind.object in self._met_in
+        return bool(group.updates) and may_meet and not kind.is_private
+
     def _find_histograms_on_stack(self) -> None:
         """A small array there looks like scratch. If nothing else is shared, it is not."""
-        if any(_is_shared_update(kind, group) for kind, group in self._groups.items()):
+        if any(self._is_shared_update(kind, group) for kind, group in self._groups.items()):
             return
         for kind, group in list(self._groups.items()):
             shared = kind._replace(is_private=False, object=None)
-            if kind.is_private and kind.pattern != "constant" and _is_shared_update(shared, group):
+            if (
+                kind.is_private
+                and kind.pattern != "constant"
+                and self._is_shared_update(shared, group)
+            ):
                 self._groups[shared] = self._groups.pop(kind)
                 self._were_private.add(shared)
 
@@ -233,16 +246,17 @@ class LoopStreams:
             granules,
             lines[-1] if lines else None,
             kind.is_private,
-            is_reduction and _is_shared_update(kind, group),
+            is_reduction and self._is_shared_update(kind, group),
             strides,
             kind.hoisted_from,
+            _depths(group),
         )
 
     def atomics(self, updated_bytes: Callable[[int], int], stack_bytes: int) -> list[Atomic]:
         """For a loop that is a reduction: the updates whose address is not an iteration's own."""
         atomics = []
         for kind, group in self._groups.items():
-            if not _is_shared_update(kind, group):
+            if not self._is_shared_update(kind, group):
                 continue
             stores = (member for member in group.members if member[1].writes)
             raw, access = max(stores, key=lambda member: member[0].executions)
@@ -252,7 +266,9 @@ class LoopStreams:
             if not updated and kind.pattern != "constant":  # too small to be an object
                 addresses = SMALLEST_BYTES // 2 // kind.element_bytes
             hottest = hottest_share(self._own.sites[raw.site].store_samples, addresses)
-            atomics.append(Atomic(_update_type(access), round(group.updates), addresses, hottest))
+            sectors = _sectors_of_update(self._stream(kind, group, True))
+            updates = round(group.updates)
+            atomics.append(Atomic(_update_type(access), updates, addresses, hottest, sectors))
         return atomics
 
     def trip_spreads(self) -> dict[int, dict[int, float]]:
@@ -276,6 +292,23 @@ class LoopStreams:
         return {region: spread for region, spread in spreads.items() if spread}
 
 
+def _sectors_of_update(stream: Stream) -> float:
+    """The device's own figures are for updates at random."""
+    if stream.pattern != "constant" or not stream.stride_bytes:
+        return 1
+    if seen := stream.granules_at_one_trip.get(_LANES):
+        return min(1, seen[GRANULES[0]] / _LANES)
+    return min(1, abs(stream.stride_bytes) / GRANULES[0])
+
+
+def _depths(group: _Group) -> dict[int, float]:
+    loads = Counter[int]()
+    for raw, access in group.members:
+        loads[access.depth] += raw.executions * access.size_bytes * access.reads
+    shares = {depth: round(count / loads.total(), 3) for depth, count in loads.items() if count}
+    return shares if any(shares) else {}
+
+
 def _unrolled_stride(kind: _Kind, group: _Group) -> dict[int, float | None]:
     """In a loop that the compiler unrolled wholly, from the copies that it made of each access."""
     copies: defaultdict[object, list[int]] = defaultdict(list)
@@ -288,10 +321,6 @@ def _unrolled_stride(kind: _Kind, group: _Group) -> dict[int, float | None]:
         return {}
     step, count = steps.most_common(1)[0]
     return {kind.region: step if 2 * count >= steps.total() else None}
-
-
-def _is_shared_update(kind: _Kind, group: _Group) -> bool:
-    return bool(group.updates) and not kind.stride_bytes and not kind.is_private
 
 
 def _update_type(store: TracedAccess) -> Literal["int", "fp32", "fp64"]:

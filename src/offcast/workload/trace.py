@@ -19,6 +19,7 @@ class TracedAccess(NamedTuple):
     is_update: bool  # a load, an associative operation and a store
     is_indirect: bool
     is_range: bool  # a memcpy or memset, of a length that only the run knows
+    depth: int  # the loads that it waits for, one after another
 
 
 @dataclass

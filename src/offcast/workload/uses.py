@@ -120,6 +120,11 @@ class LoopUses:
                 private += int(entries.pop(number).written_bytes)
         return private
 
+    @property
+    def updated(self) -> set[int]:
+        """The objects with updates that go through an index, or that two iterations shared."""
+        return {n for entries in self._entries for n, one in entries.items() if one.updated_bytes}
+
     def updated_bytes(self, number: int) -> int:
         entries = [entries[number] for entries in self._entries if number in entries]
         return max((e.updated_bytes or int(e.written_bytes) for e in entries), default=0)

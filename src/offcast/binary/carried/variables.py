@@ -43,6 +43,7 @@ class Carried:
     open_slots: set[int] = field(default_factory=set)  # scalars that only their addresses can clear
     choosing: set[int] = field(default_factory=set)  # to the variable of `choice`
     ordered: set[int] = field(default_factory=set)  # the value says where or what is stored
+    depths: dict[int, int] = field(default_factory=dict)  # the loads that each load waits for
 
     def is_uneven(self, access: int) -> bool:
         return access in self.irregular or access in self.computed

@@ -19,7 +19,8 @@ def merge_visits(plan: Plan, records: Path, counts: MergedCounts) -> Trace:
         )
         is_update = updates or bool(site.updates_row)
         kinds = is_update, is_indirect, site.kind == Kind.RANGE
-        return TracedAccess(function, address, site.size, reads, writes, *kinds)
+        depth = plan.sites.depths.get((function, address), 0)
+        return TracedAccess(function, address, site.size, reads, writes, *kinds, depth)
 
     visits = [visit for path in sorted(records.glob("*.visits")) for visit in read_visits(path)]
     functions = [probes.function for probes in plan.functions]
