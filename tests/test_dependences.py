@@ -210,6 +210,14 @@ def test_a_compilers_own_bookkeeping_is_no_dependence(
         assert result.regions[loop["parent"]]["dependency"] == "carried"
 
 
+def test_a_move_that_follows_a_remainder_is_still_checked(tmp_path):
+    source = "shift_after_sweep.c"
+    program = build(tmp_path, source, *AMD)
+    result = collect(tmp_path, program, options=["--accuracy", "high"])
+    assert result.region_at(source, "the sweep")["dependency"] == "parallel"
+    assert result.region_at(source, "the shift")["dependence"]["hazard"] == "write-after-read"
+
+
 def test_a_callee_may_fill_a_structure_whose_end_an_inner_loop_sets(tmp_path):
     source = ACCURACY_PROGRAMS / "boxed_charges.cpp"
     result = collect(tmp_path, build(tmp_path, source, *AMD), options=MEDIUM)

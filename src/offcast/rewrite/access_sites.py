@@ -180,7 +180,9 @@ class AccessSites:
                     ignored_for |= depth_bit(loop)
             machine_loop = machine_loop.parent
         # Between a loop's copies the compiler keeps its own accounts, and finishes reductions.
-        for loop in self._loops.between_copies.get(block.index, ()):
+        # A call that stands for the next loop comes after that, and has the same depth.
+        is_move = block.index in self._loops.moves and _calls_library(block, instruction)
+        for loop in () if is_move else self._loops.between_copies.get(block.index, ()):
             ignored_for |= depth_bit(loop) * (in_frame or self._is_beside(loop, instruction))
             for copy in (copy for copy in loop.copies if self._loops.carried(copy).reduced):
                 twins = self._addresses_by_operand(copy).get(_operand(instruction), set())
