@@ -74,3 +74,23 @@ def test_a_load_waits_for_earlier_stores_only_if_they_may_alias_it(in_order):
         in_order(mark)["estimate"]["terms_s"]["latency"] for mark in ("may alias", "cannot alias")
     )
     assert 1.5 < in_turn / at_once < 3
+
+
+@pytest.fixture(scope="module")
+def neighbours(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("neighbours")
+    result = collect(directory, build(directory, "neighbour_lists.c"), options=MEDIUM)
+    return lambda mark: result.region_at("neighbour_lists.c", mark)
+
+
+def test_lanes_that_start_in_step_and_part_share_no_atomics(neighbours):
+    """An H100 takes 11 ps for a double, and as long for a list in order as for a shuffled one."""
+    updates = 12 * 16 * (1 << 17)
+    assert atomic_s(neighbours("to those near"), updates) == pytest.approx(11e-12, rel=0.15)
+
+
+def test_updates_and_gathers_take_turns_at_the_last_cache(neighbours):
+    estimate = neighbours("to any")["estimate"]
+    gathers_s, updates_s = (estimate["terms_s"][name] for name in ("l2", "atomics"))
+    assert gathers_s > updates_s / 3
+    assert estimate["kernel_s"] >= gathers_s + updates_s

@@ -296,9 +296,12 @@ def _sectors_of_update(stream: Stream) -> float:
     """The device's own figures are for updates at random."""
     if stream.pattern != "constant" or not stream.stride_bytes:
         return 1
-    if seen := stream.granules_at_one_trip.get(_LANES):
-        return min(1, seen[GRANULES[0]] / _LANES)
-    return min(1, abs(stream.stride_bytes) / GRANULES[0])
+    stride, sector, line = abs(stream.stride_bytes), GRANULES[0], GRANULES[-1]
+    if not (seen := stream.granules_at_one_trip.get(_LANES)):
+        return min(1, stride / sector)
+    # Lanes that fall out of step, as in lists of neighbours, meet at addresses and take turns.
+    out_of_step = min(1, max(0, seen[line] / (_LANES * stride / line + 1) - 1))
+    return min(1, out_of_step + (1 - out_of_step) * seen[sector] / _LANES)
 
 
 def _depths(group: _Group) -> dict[int, float]:
