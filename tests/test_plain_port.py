@@ -90,7 +90,8 @@ def test_lanes_that_start_in_step_and_part_share_no_atomics(neighbours):
 
 
 def test_updates_and_gathers_take_turns_at_the_last_cache(neighbours):
+    """On an H100 such a loop took as long as its gathers and its updates did apart."""
     estimate = neighbours("to any")["estimate"]
     gathers_s, updates_s = (estimate["terms_s"][name] for name in ("l2", "atomics"))
     assert gathers_s > updates_s / 3
-    assert estimate["kernel_s"] >= gathers_s + updates_s
+    assert estimate["kernel_s"] == pytest.approx(gathers_s + updates_s, rel=0.1)

@@ -1,8 +1,8 @@
 """A kernel's time on a device: what each resource alone would need, joined by a norm.
 docs/model.md gives the terms."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from offcast.devices.device import Device
 from offcast.model.accesses import Accesses
@@ -29,9 +29,16 @@ _BOUNDS: dict[str, Bound] = {
 }
 
 
-def _atomics_s(kernel: Kernel, shape: LaunchShape, device: Device) -> tuple[float, float]:
-    """In one launch: those that finish reductions, and those that update arrays."""
+class _Atomics(NamedTuple):
+    """The seconds of one launch."""
 
+    results_s: float  # of reductions
+    updates_s: float  # of arrays
+    # The part of those that takes all of the last cache. The rest is a wait at a few addresses.
+    uncontended_s: float
+
+
+def _atomics(kernel: Kernel, shape: LaunchShape, device: Device) -> _Atomics:
     def seconds(kind: str, addresses: float) -> float:
         if not device.atomics:  # each address takes one in a few cycles
             return max(4 / device.shape.clock_hz / addresses, 128 / device.memory.l2_bytes_per_s)
@@ -44,21 +51,19 @@ def _atomics_s(kernel: Kernel, shape: LaunchShape, device: Device) -> tuple[floa
         evenly_s, alone_s = (seconds(atomic.type, count) for count in (atomic.addresses, 1))
         return evenly_s * atomic.sectors + excess * (alone_s - evenly_s)
 
-    updates_s = sum(atomic.updates * each_s(atomic) for atomic in kernel.atomics)
-    return kernel.reductions * shape.groups * seconds("fp64", 1), updates_s / kernel.launches
+    def least_s(atomic: Atomic) -> float:
+        counts = device.atomics.addresses if device.atomics else [atomic.addresses]
+        return min(seconds(atomic.type, count) for count in counts) * atomic.sectors
+
+    updates_s, uncontended_s = (
+        sum(atomic.updates * cost(atomic) for atomic in kernel.atomics) / kernel.launches
+        for cost in (each_s, least_s)
+    )
+    return _Atomics(kernel.reductions * shape.groups * seconds("fp64", 1), updates_s, uncontended_s)
 
 
 def _norm(terms: Iterable[float], power: float) -> float:
     return float(sum(term**power for term in terms) ** (1 / power))
-
-
-def _busy_s(terms: dict[str, float], updates_s: float) -> float:
-    """The last cache makes the updates of arrays in turn with its reads and writes."""
-    joined = defaultdict(float, terms)
-    joined["l2"] += updates_s
-    joined["atomics"] -= updates_s
-    queued = [joined.pop(name, 0) for name in _QUEUES]
-    return _norm((_norm(joined.values(), _NORM), *queued), _QUEUE_NORM)
 
 
 def launch_estimate(
@@ -68,11 +73,13 @@ def launch_estimate(
     launches: int,
     collapsed_loops: int,
     reduces: bool = False,
-    updates_s: float = 0,
+    shared: dict[str, float] | None = None,
 ) -> Estimate:
-    """`terms` are what each resource alone would need for one launch. `updates_s` is the part of
-    its atomics that updates arrays."""
-    launch, busy_s = device.launch, _busy_s(terms, updates_s)
+    """`terms` are what each resource alone would need for one launch. `shared` takes the place of
+    those that use the same hardware."""
+    launch, joined = device.launch, terms | (shared or {})
+    waited = _norm((term for name, term in joined.items() if name not in _QUEUES), _NORM)
+    busy_s = _norm((waited, *(joined.get(name, 0) for name in _QUEUES)), _QUEUE_NORM)
     kernel_s = launch.empty_kernel_s + busy_s
     launch_s = max(launch.least_interval_s - kernel_s, launch.gap_s)
     if reduces:
@@ -120,17 +127,20 @@ def estimate_with_traffic(
     rounds = shape.unit_groups / shape.resident_groups
     combining = device.atomics.reduction_cycles if device.atomics else GROUP_THREADS
     issued = shape.unit_sub_groups * thread.slots / device.shape.schedulers_per_unit
-    results_s, updates_s = _atomics_s(kernel, shape, device)
+    atomics = _atomics(kernel, shape, device)
     terms = {
         "issue": (issued + kernel.reductions * shape.unit_groups * combining) / clock_hz,
         "l1": shape.unit_sub_groups * memory.l1_cycles / clock_hz,
         "l2": memory.l2_s,
         "dram": memory.dram_s,
         "latency": max(rounds * thread.latency, thread.longest_latency) / clock_hz,
-        "atomics": results_s + updates_s,
+        "atomics": atomics.results_s + atomics.updates_s,
         "dispatch": shape.groups * launch.group_dispatch_s,
     }
     collapsed = len(kernel.collapsed) - kernel.unproven_levels  # a patch may rely on these
     reduces = bool(kernel.reductions)
-    found = launch_estimate(terms, shape, device, kernel.launches, collapsed, reduces, updates_s)
+    # The last cache updates arrays in turn with its reads and writes.
+    cache_s = max(atomics.updates_s, memory.l2_s + atomics.uncontended_s)
+    shared = {"l2": cache_s, "atomics": atomics.results_s}
+    found = launch_estimate(terms, shape, device, kernel.launches, collapsed, reduces, shared)
     return found, memory
