@@ -1,6 +1,7 @@
 """The model against arithmetic on the device's figures, and the choice of regions."""
 
 import pytest
+from msgspec.structs import replace
 from support import offcast
 
 from offcast.analysis.dependences import Assumptions
@@ -8,6 +9,7 @@ from offcast.analysis.forecast import Forecaster
 from offcast.devices.catalog import load_device, shipped_targets
 from offcast.model.estimate import estimate
 from offcast.model.port import plain_port
+from offcast.result.memory import ObjectUse
 from offcast.result.profile import Profile, Region
 from offcast.result.workload import Trips, Work, Workload
 
@@ -143,3 +145,12 @@ def test_a_mistake_in_a_device_file_names_the_key(tmp_path):
     done = offcast("offload", "--target", path, "--", "true", cwd=tmp_path)
     assert done.returncode == 2
     assert b"shape.units" in done.stderr
+
+
+@pytest.mark.parametrize(("written_bytes", "threads"), [(8 * 10**6, 10**6), (8 * 10**3, 10**3)])
+def test_a_peak_that_was_sampled_too_early_keeps_no_nest_from_collapsing(written_bytes, threads):
+    outer, inner = nest((1, 1000, 0, {}), (1000, 1000, 1, {"stores": 1, "store_bytes": 8})).regions
+    uses = [ObjectUse(0, 0, write_share=1, written_bytes=written_bytes)]
+    outer = replace(outer, workload=replace(outer.workload, uses=uses))
+    profile = Profile([outer, inner], [], None, None, None, [], [])
+    assert plain_port(profile, outer, 10**6, ALL_PARALLEL.may_run_in_parallel).iterations == threads

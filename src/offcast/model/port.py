@@ -67,6 +67,9 @@ def plain_port(
     workload = region.workload
     if not workload or not workload.calls or not workload.iterations:
         return None
+    if memory_bytes is not None:  # the peak is sampled, and a short run may outgrow it
+        used = sum(max(use.read_bytes, use.written_bytes) for use in workload.uses or ())
+        memory_bytes = max(memory_bytes, round(used))
     nest = [region]
     while len(inside := profile.children[nest[-1].id]) == 1:
         looks_parallel = is_parallel(region) and _looks_parallel(profile, region, inside[0])
