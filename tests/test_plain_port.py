@@ -29,11 +29,15 @@ def test_an_array_statement_is_placed_on_its_own_first_line(tmp_path):
     assert result.region_at(source, "over two lines")["iterations"] == 30 * 399_998
 
 
+def regions_by_mark(tmp_path_factory, source, *flags):
+    directory = tmp_path_factory.mktemp("marked")
+    result = collect(directory, build(directory, source, *flags), options=MEDIUM)
+    return lambda mark: result.region_at(source, mark)
+
+
 @pytest.fixture(scope="module")
 def sums(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("sums")
-    result = collect(directory, build(directory, "uneven_sums.c"), options=MEDIUM)
-    return lambda mark: result.region_at("uneven_sums.c", mark)
+    return regions_by_mark(tmp_path_factory, "uneven_sums.c")
 
 
 def atomic_s(region, updates):
@@ -56,10 +60,8 @@ def test_each_sum_has_an_atomic_in_every_group(sums):
 
 @pytest.fixture(scope="module")
 def in_order(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("in_order")
-    program = build(directory, "in_order.c", "-fno-tree-vectorize", "-fno-strict-aliasing")
-    result = collect(directory, program, options=MEDIUM)
-    return lambda mark: result.region_at("in_order.c", mark)
+    flags = "-fno-tree-vectorize", "-fno-strict-aliasing"
+    return regions_by_mark(tmp_path_factory, "in_order.c", *flags)
 
 
 def test_updates_on_a_regular_mesh_are_atomics_that_share_their_sectors(in_order):
@@ -78,9 +80,7 @@ def test_a_load_waits_for_earlier_stores_only_if_they_may_alias_it(in_order):
 
 @pytest.fixture(scope="module")
 def neighbours(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("neighbours")
-    result = collect(directory, build(directory, "neighbour_lists.c"), options=MEDIUM)
-    return lambda mark: result.region_at("neighbour_lists.c", mark)
+    return regions_by_mark(tmp_path_factory, "neighbour_lists.c")
 
 
 def test_lanes_that_start_in_step_and_part_share_no_atomics(neighbours):
